@@ -1,0 +1,8 @@
+"""Documented Kubernetes behaviours, tested on real clusters, version by version.
+
+The API for writing tests is `kubematrix.testing`. This module loads in every pytest run, so it imports nothing.
+
+PYTEST_DONT_REWRITE
+"""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from kubematrix.cli import main
+
+raise SystemExit(main())
