@@ -1,0 +1,86 @@
+"""Where our files live, and how they are written and read safely."""
+
+import codecs
+import os
+import stat
+import sys
+import tempfile
+from pathlib import Path
+
+from kubematrix.model.errors import InputError
+
+_PACKAGE = Path(__file__).parent
+
+
+def bundled(name: str) -> Path:
+    """The folder "suites" or "fixtures": inside the installed package, or at the top of a checkout."""
+    return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parents[1] / name
+
+
+def data_file(name: str) -> Path:
+    return _PACKAGE / "data" / name
+
+
+def is_root() -> bool:
+    return sys.platform != "win32" and os.geteuid() == 0
+
+
+def cache_folder(*parts: str) -> Path:
+    """A private folder within the cache, made if need be."""
+    import platformdirs
+
+    root = Path(os.environ.get("KUBEMATRIX_CACHE") or platformdirs.user_cache_dir("kubematrix")).expanduser()
+    folder = root.resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for part in parts:
+            folder /= part
+            folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"can't write to the cache {folder}: {error.strerror}. Set KUBEMATRIX_CACHE to a folder of your own."
+        ) from None
+    if is_root():
+        _refuse_foreign_writers(folder, root.resolve())
+    return folder
+
+
+def _refuse_foreign_writers(folder: Path, root: Path) -> None:
+    # Root runs the programs in the cache, so whoever can replace them becomes root.
+    for path in (folder, *folder.parents):
+        status = path.stat()
+        sticky_parent = status.st_mode & stat.S_ISVTX and path in root.parents
+        others_write = status.st_mode & stat.S_IWOTH or (status.st_mode & stat.S_IWGRP and status.st_gid != 0)
+        if status.st_uid != 0 or (others_write and not sticky_parent):
+            raise InputError(
+                f"root can't trust the cache {root}: another user can write to {path}. "
+                "Set KUBEMATRIX_CACHE to a folder that only root can write, such as /var/cache/kubematrix."
+            )
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o644) -> None:
+    """Readers see the old file or the whole new one, even after a crash or on a full disk."""
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
+    partial = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        partial.chmod(mode)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def decode_text(content: bytes) -> str:
+    """A file as people save it: UTF-8 or UTF-16, with or without a BOM. Raises UnicodeDecodeError."""
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if utf16 else "utf-8-sig")
+
+
+def read_user_text(path: Path) -> str:
+    try:
+        return decode_text(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 or UTF-16 text (byte {error.start}). Save it as UTF-8.") from None

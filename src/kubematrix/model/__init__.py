@@ -1,0 +1,1 @@
+"""Versions, behaviours, verdicts and results. No I/O."""

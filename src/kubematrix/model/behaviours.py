@@ -1,0 +1,81 @@
+"""A behaviour, and the versions on which it should be seen."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import msgspec
+
+from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.needs import NEEDS
+from kubematrix.model.versions import Version
+
+Side = Literal["present", "absent"]
+Stage = Literal["absent", "alpha", "default", "stable"]
+
+
+class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """When a behaviour is there, in minors. An empty timeline means always."""
+
+    gate: str | None = None
+    """The feature gate that switches it."""
+    alpha: str | None = None
+    """From here, turning the gate on gives the behaviour."""
+    default: str | None = None
+    """From here it is there by default. With `alpha` and no `default`, it never is."""
+    stable: str | None = None
+    off: tuple[str, ...] = ()
+    """Minors after `default` in which the gate was off by default again."""
+    until: str | None = None
+    """The first minor from which it is gone."""
+    also_gates: tuple[str, ...] = ()
+    """Other gates that take it away when they are turned off."""
+
+    def __post_init__(self) -> None:
+        stages = [minor for minor in (self.alpha, self.default, self.stable) if minor is not None]
+        for minor in (*stages, *self.off, *([self.until] if self.until else [])):
+            if Version.parse(minor).patch is not None:
+                raise InputError(f"a timeline is in minors, and {minor} is a release. Leave out the patch.")
+        if stages != sorted(stages, key=Version.parse):
+            raise InputError(f"alpha, default and stable must be in this order, not {', '.join(stages)}.")
+
+    def stage(self, version: Version) -> Stage:
+        """Where it stands on this version. "alpha" is any stage at which it is off behind its gate."""
+        if self.until and version.at_least(self.until):
+            return "absent"
+        if str(version.line) in self.off:
+            return "alpha"
+        if version.at_least(self.default) if self.default else not self.alpha:
+            return "stable" if self.stable and version.at_least(self.stable) else "default"
+        return "alpha" if self.alpha and version.at_least(self.alpha) else "absent"
+
+    def expected(self, version: Version, gates: Mapping[str, bool]) -> Side:
+        stage = self.stage(version)
+        if stage == "absent" or any(gates.get(gate) is False for gate in self.also_gates):
+            return "absent"
+        return "present" if gates.get(self.gate or "", stage != "alpha") else "absent"
+
+
+class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A row of the matrix."""
+
+    id: str
+    must: str = ""
+    """The first paragraph of its test's docstring."""
+    description: str = ""
+    timeline: Timeline = Timeline()
+    needs: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    breaking: bool = False
+    """Its arrival can break what worked before: a removal, or a stricter rule."""
+    test: str = ""
+    """For a user's own test: the pytest node id that runs it. Empty for the bundled ones."""
+
+    @property
+    def area(self) -> str:
+        return self.id.partition("::")[0] if "::" in self.id else self.id.partition("/")[0]
+
+
+def check_needs(needs: tuple[str, ...]) -> None:
+    for need in needs:
+        if need not in NEEDS:
+            raise unknown_choice("need", need, NEEDS)

@@ -1,0 +1,39 @@
+"""What a test can need from a cluster. Tests name these, and never a back end."""
+
+from collections.abc import Iterable, Mapping
+
+NEEDS = {
+    "controllers": "a controller manager and a scheduler",
+    "node": "a Linux node with a real kubelet and kube-proxy",
+    "multi-node": "two or more such nodes",
+    "cluster-changes": "leave to change objects outside the test's namespace",
+    "flags": "components that start with the test's own settings",
+    "binaries": "the release's programs, runnable on this machine",
+    "machines": "direct access to the files and networks of the cluster's machines",
+    "kubeadm": "a cluster that kubeadm built",
+    "cgroup-v2": "a node on cgroup v2",
+    "psi": "a kernel that reports pressure stall information",
+    "hugetlb": "a node with the hugetlb cgroup controller and reserved huge pages",
+    "ipvs": "a kernel with IPVS",
+    "multi-numa": "a node with several NUMA nodes",
+    "containerd-2": "a node with containerd 2.1 or later",
+    "docker": "a kubelet that runs its pods on Docker",
+    "windows": "a Windows node",
+}
+
+NODE_NEEDS = frozenset(NEEDS) - {"controllers", "cluster-changes", "flags", "binaries", "machines"}
+"""The needs that only a cluster with a node can meet."""
+
+
+def unmet(needs: Iterable[str], lacks: Mapping[str, str], nodes: int) -> str | None:
+    """Why a cluster with so many nodes can't run a test with these needs, if so."""
+    for need in needs:
+        if need in lacks:
+            return f"needs {NEEDS[need]}: {lacks[need]}"
+        if need in NODE_NEEDS and nodes < nodes_for([need]):
+            return f"needs {NEEDS[need]}: add {need!r} to the needs in the test's marker."
+    return None
+
+
+def nodes_for(needs: Iterable[str]) -> int:
+    return max((2 if need == "multi-node" else int(need in NODE_NEEDS) for need in needs), default=0)

@@ -1,0 +1,117 @@
+"""The stored format, results.json. Every view is made from it.
+
+Released files must open in every later release: add fields with defaults, and never rename or remove one.
+"""
+
+from collections import Counter
+from typing import Literal
+
+import msgspec
+
+from kubematrix.model.behaviours import Behaviour, Side
+from kubematrix.model.versions import Version
+
+FORMAT = 1
+Outcome = Literal["pass", "fail", "known", "not-run", "error"]
+Kind = Literal["request", "wait", "command", "event", "log", "note"]
+OUTCOMES: tuple[Outcome, ...] = ("pass", "fail", "known", "not-run", "error")
+
+
+class Evidence(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One thing that was seen, with credentials and Secret data removed."""
+
+    kind: Kind
+    title: str
+    at: float = 0.0
+    """Seconds into the test."""
+    sent: str = ""
+    detail: str = ""
+    """The reply, the state last seen, or the output."""
+    warnings: list[str] = []
+
+
+class Result(msgspec.Struct, kw_only=True):
+    """A cell: one behaviour on one release."""
+
+    behaviour: str
+    version: str
+    outcome: Outcome
+    expected: Side
+    observed: Side | None
+    seconds: float = 0.0
+    reason: str | None = None
+    evidence: list[Evidence] = []
+    backend: str = ""
+    cluster: str | None = None
+    """The name of the cluster that it ran on."""
+    started: float = 0.0
+    """Seconds into the run."""
+
+
+class Column(msgspec.Struct, kw_only=True):
+    """A release that the run set out to test."""
+
+    version: str
+    requested: str
+    backend: str
+    gates: dict[str, bool] = {}
+    flags: dict[str, dict[str, str]] = {}
+    node_version: str | None = None
+
+
+class ClusterRecord(msgspec.Struct, kw_only=True):
+    """A cluster that the run started, or failed to start. A column can have several."""
+
+    version: str
+    requested: str
+    backend: str
+    ready_seconds: float | None = None
+    name: str = ""
+    nodes: int = 0
+    site: str = ""
+    """Where it ran, for a cluster of a remote worker's."""
+    started: float = 0.0
+    stopped: float | None = None
+    """Both in seconds into the run."""
+    error: str | None = None
+    logs: str | None = None
+    """A folder, relative to results.json."""
+
+
+class Skipped(msgspec.Struct, kw_only=True):
+    """A version within a range that could not be had."""
+
+    requested: str
+    reason: str
+
+
+class Results(msgspec.Struct, kw_only=True):
+    """The results of a kubematrix run."""
+
+    format: int
+    complete: bool
+    clusters: list[ClusterRecord]
+    results: list[Result]
+    columns: list[Column] = []
+    behaviours: list[Behaviour] = []
+    unavailable: list[Skipped] = []
+    problems: list[str] = []
+    """What went wrong with the run as a whole. Any entry fails it."""
+    notes: list[str] = []
+    """What the reader should know, though it fails nothing."""
+    strict: bool = False
+    started: str = ""
+    """ISO 8601, in UTC."""
+    seconds: float = 0.0
+    kubematrix: str = ""
+
+    def sorted_columns(self) -> list[Column]:
+        return sorted(self.columns, key=lambda column: (Version.parse(column.version), column.backend))
+
+    def cells(self) -> dict[tuple[str, str, str], Result]:
+        """By behaviour, version and back end. An incomplete run lacks some."""
+        return {(result.behaviour, result.version, result.backend): result for result in self.results}
+
+    def counts(self, column: Column) -> Counter[Outcome]:
+        key = (column.version, column.backend)
+        return Counter(result.outcome for result in self.results if (result.version, result.backend) == key)
