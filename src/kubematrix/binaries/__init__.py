@@ -1,0 +1,1 @@
+"""Fetches programs into the cache."""

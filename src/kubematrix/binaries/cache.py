@@ -1,0 +1,112 @@
+"""Cache entries: folders that are filled once, under a lock, and appear whole or not at all."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kubematrix.files import cache_folder
+from kubematrix.model.errors import Unavailable
+
+_MANIFEST = ".manifest.json"
+_LOCK_SECONDS = 3600
+
+
+def entry(name: str, fill: Callable[[Path], None]) -> Path:
+    """The folder of this entry. `fill` is called with an empty folder if it is missing or damaged."""
+    folder = cache_folder("programs") / name
+    if _intact(folder):
+        return folder
+    partial = folder.with_name(f".{name}.partial")
+    try:
+        with _lock(name, _LOCK_SECONDS):
+            if not _intact(folder):
+                try:
+                    _remove(partial)
+                    partial.mkdir()
+                    fill(partial)
+                    _write_manifest(partial)
+                    _remove(folder)
+                    partial.rename(folder)
+                finally:
+                    _remove(partial)
+    except Timeout:
+        raise Unavailable(f"another run has been fetching {name} for an hour. End that run.") from None
+    except OSError as error:
+        raise Unavailable(
+            f"can't store {name} in {folder.parent}: {error.strerror or error}. "
+            "Free some space (kubematrix clean --cache), or set KUBEMATRIX_CACHE to another folder."
+        ) from None
+    return folder
+
+
+def names(prefix: str = "") -> list[str]:
+    folders = cache_folder("programs").iterdir()
+    return sorted(folder.name for folder in folders if folder.name.startswith(prefix) and folder.name[0] != ".")
+
+
+def discard(name: str) -> int:
+    """Removes an entry, unless a run is filling it. Returns the bytes freed."""
+    folder = cache_folder("programs") / name
+    try:
+        with _lock(name, 0):
+            size = sum(path.lstat().st_size for path in folder.rglob("*"))
+            (folder / _MANIFEST).unlink(missing_ok=True)
+            _remove(folder)
+            _remove(folder.with_name(f".{name}.partial"))
+    except Timeout:
+        return 0
+    return size
+
+
+def abandoned() -> list[str]:
+    """Entries whose filling was begun and not finished."""
+    partials = cache_folder("programs").glob(".*.partial")
+    return sorted(path.name[1:].removesuffix(".partial") for path in partials)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _lock(name: str, seconds: float) -> FileLock:
+    return FileLock(cache_folder("locks") / f"{name}.lock", timeout=seconds)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _write_manifest(folder: Path) -> None:
+    files = {}
+    for path in folder.rglob("*"):
+        if path.is_symlink():
+            continue
+        status = path.stat()
+        path.chmod(status.st_mode & 0o755)
+        if path.is_file():
+            files[str(path.relative_to(folder))] = [status.st_size, status.st_mtime_ns, sha256_of(path)]
+    (folder / _MANIFEST).write_text(json.dumps(files))
+
+
+def _intact(folder: Path) -> bool:
+    # Hashing 600 MB takes longer than starting a cluster, so only a file that was touched is hashed.
+    try:
+        files = json.loads((folder / _MANIFEST).read_text())
+        for name, (size, modified, digest) in files.items():
+            status = (folder / name).stat()
+            if status.st_size != size or (status.st_mtime_ns != modified and sha256_of(folder / name) != digest):
+                return False
+            if name.startswith("bin/") and not os.access(folder / name, os.X_OK):
+                return False
+    except (OSError, ValueError, TypeError, AttributeError):
+        return False
+    return bool(files)
