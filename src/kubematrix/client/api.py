@@ -1,0 +1,170 @@
+"""HTTP requests to an API server."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from typing import Any
+from urllib.parse import unquote, urlencode
+
+import urllib3
+
+from kubematrix import __version__
+from kubematrix.client.endpoint import Endpoint
+from kubematrix.client.evidence import Recorder
+from kubematrix.client.reply import Object, Reply
+from kubematrix.model.errors import ClusterError
+from kubematrix.model.results import Kind
+from kubematrix.model.versions import Version
+
+REQUEST_SECONDS = 40.0
+_CONNECT_SECONDS = 10.0
+_THROTTLED_ATTEMPTS = 10
+Params = Mapping[str, str | int | None]
+
+
+class NoAnswer(ClusterError):
+    """The connection failed, closed or timed out."""
+
+
+class Api:
+    """Sends and receives plain values. Nothing is validated, dropped or defaulted on the way."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.recorder = Recorder()
+        self.guard: Callable[[str, str], None] = lambda method, path: None
+        """Sees every request before it is sent, and may raise."""
+        self._pool = _pool(endpoint)
+        self._recording = True
+
+    def for_test(self, recorder: Recorder) -> "Api":
+        """The same connections, with a record of its own."""
+        twin = copy(self)
+        twin.recorder = recorder
+        return twin
+
+    @property
+    def quiet(self) -> "Api":
+        """The same client, leaving no evidence: for polling and housekeeping."""
+        twin = copy(self)
+        twin._recording = False
+        return twin
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        recording, self._recording = self._recording, False
+        try:
+            yield
+        finally:
+            self._recording = recording
+
+    def note(self, kind: Kind, title: str, detail: Any = "") -> None:
+        """Adds evidence, unless this is one of a wait's many looks."""
+        if self._recording:
+            self.recorder.add(kind, title, detail)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        params: Params | None = None,
+        headers: Mapping[str, str] | None = None,
+        content_type: str = "application/json",
+        seconds: float = REQUEST_SECONDS,
+        obey_retry_after: bool = True,
+    ) -> Reply:
+        """One request. Any status is returned; only a broken connection raises. A 429 is waited out by default."""
+        path = with_query(path, params)
+        for _ in range(_THROTTLED_ATTEMPTS):
+            response = self._send(method, path, body, {"Content-Type": content_type, **(headers or {})}, seconds, True)
+            delay = response.headers.get("Retry-After", "")
+            if not (obey_retry_after and response.status == 429 and delay.isdigit()):
+                break
+            time.sleep(min(int(delay), 10))
+        reply = Reply(method, path, response.status, response.headers, response.data)
+        if self._recording:
+            self.recorder.request(reply, body)
+        else:
+            self.recorder.learn(reply)
+        return reply
+
+    def get(self, path: str, **options: Any) -> Reply:
+        return self.request("GET", path, **options)
+
+    @contextmanager
+    def stream(
+        self,
+        path: str,
+        *,
+        params: Params | None = None,
+        headers: Mapping[str, str] | None = None,
+        seconds: float = 40,
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        """A GET whose body is left unread, such as a watch. `seconds` bounds each silence."""
+        path = with_query(path, params)
+        response = self._send("GET", path, None, headers or {}, seconds, False)
+        self.note("request", f"GET {path} -> {response.status} (streamed)")
+        try:
+            yield response
+        except urllib3.exceptions.HTTPError as error:
+            raise NoAnswer(f"GET {path} broke off: {error}") from None
+        finally:
+            response.close()
+
+    def watch(self, path: str, *, params: Params | None = None, seconds: int = 30) -> Iterator[Object]:
+        """The events of a watch, ERROR ones too, until the server ends it after `seconds`."""
+        query = {"watch": "true", "timeoutSeconds": seconds, **(params or {})}
+        with self.stream(path, params=query, seconds=seconds + 10) as response:
+            if response.status != 200:
+                Reply("GET", path, response.status, response.headers, response.read()).require()
+            for line in response:
+                yield json.loads(line)
+
+    def version(self, seconds: float = REQUEST_SECONDS) -> Version:
+        return Version.parse(self.quiet.get("/version", seconds=seconds).require()["gitVersion"])
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def _send(
+        self, method: str, path: str, body: Any, headers: Mapping[str, str], seconds: float, preload: bool
+    ) -> urllib3.BaseHTTPResponse:
+        self.guard(method, path)
+        if body is not None and not isinstance(body, bytes):
+            body = (body if isinstance(body, str) else json.dumps(body)).encode()
+        standard = {"Accept": "application/json, */*", "User-Agent": f"kubematrix/{__version__}"}
+        try:
+            return self._pool.request(
+                method,
+                self.endpoint.server.rstrip("/") + path,
+                body=body,
+                headers={**standard, **self.endpoint.headers(), **headers},
+                timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
+                retries=False,
+                preload_content=preload,
+            )
+        except urllib3.exceptions.HTTPError as error:
+            self.note("request", f"{method} {path} -> no answer", str(error))
+            raise NoAnswer(f"no answer from {self.endpoint.server} to {method} {path}: {error}") from None
+
+
+def with_query(path: str, params: Params | None) -> str:
+    query = urlencode({name: value for name, value in (params or {}).items() if value is not None}, safe="/,=")
+    return f"{path}{'&' if '?' in path else '?'}{query}" if query else path
+
+
+def _pool(endpoint: Endpoint) -> urllib3.PoolManager:
+    options: dict[str, Any] = {"maxsize": 16}
+    if endpoint.server.startswith("https:"):
+        options |= {"ssl_context": endpoint.tls, "cert_reqs": endpoint.tls.verify_mode}
+        if endpoint.tls_server_name:
+            options["server_hostname"] = endpoint.tls_server_name
+    if not endpoint.proxy:
+        return urllib3.PoolManager(**options)
+    if login := urllib3.util.parse_url(endpoint.proxy).auth:
+        options["proxy_headers"] = urllib3.make_headers(proxy_basic_auth=unquote(login))
+    return urllib3.ProxyManager(endpoint.proxy, **options)

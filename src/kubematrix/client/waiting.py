@@ -1,0 +1,38 @@
+"""Waiting on a condition, with a deadline."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class WaitExpired(AssertionError):
+    """Says what was wanted, for how long, and what was seen last."""
+
+
+def poll(
+    what: str,
+    look: Callable[[], T],
+    done: Callable[[T], object] = bool,
+    *,
+    seconds: float,
+    describe: Callable[[T], str] = repr,
+    watchdog: Callable[[], None] = lambda: None,
+    longest_pause: float = 0.25,
+) -> T:
+    """Calls `look` until `done` accepts what it returns. `watchdog` may raise to end a hopeless wait early."""
+    began = checked = time.monotonic()
+    pause = 0.02
+    while True:
+        expired = time.monotonic() - began >= seconds
+        state = look()
+        if done(state):
+            return state
+        if expired:
+            raise WaitExpired(f"waited {seconds:g} s for {what}. Last seen: {describe(state)}")
+        if time.monotonic() - checked > 10 * longest_pause:
+            watchdog()
+            checked = time.monotonic()
+        time.sleep(pause)
+        pause = min(pause * 1.5, longest_pause)
