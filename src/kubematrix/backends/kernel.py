@@ -1,0 +1,47 @@
+"""What a node gets from the kernel that it shares with this machine."""
+
+import re
+from pathlib import Path
+
+from kubematrix.client.reply import Object, dig
+
+
+def has_cgroup_v2() -> bool:
+    return Path("/sys/fs/cgroup/cgroup.controllers").exists()
+
+
+def kernel_lacks() -> dict[str, str]:
+    hugetlb = "hugetlb" in _read("/sys/fs/cgroup/cgroup.controllers") or Path("/sys/fs/cgroup/hugetlb").is_dir()
+    pages = _read("/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages").strip() not in ("", "0")
+    checks = {
+        "cgroup-v2": (has_cgroup_v2(), "this host uses cgroup v1. Use a host with cgroup v2."),
+        "psi": (bool(_read("/proc/pressure/cpu")), "this kernel doesn't report it. Boot with psi=1."),
+        "hugetlb": (hugetlb and pages, "use a host with that controller, and set vm.nr_hugepages to 8 or more."),
+        "ipvs": (Path("/proc/net/ip_vs").exists(), "this kernel has no IPVS loaded. Run modprobe ip_vs."),
+        "multi-numa": (
+            Path("/sys/devices/system/node/node1").exists(),
+            "this host has one. Use a host with several.",
+        ),
+    }
+    return {need: remedy for need, (met, remedy) in checks.items() if not met}
+
+
+def runtime_lacks(nodes: list[Object]) -> dict[str, str]:
+    """The needs that these Node objects show to be unmet."""
+    runtimes = sorted({dig(node, "status.nodeInfo.containerRuntimeVersion", "") for node in nodes})
+    versions = [re.match(r"containerd://v?(\d+)\.(\d+)", runtime) for runtime in runtimes]
+    remedy = f"the nodes run {', '.join(runtimes) or 'no runtime'}. Use --k8s-backend existing with such a cluster."
+    checks = {
+        "containerd-2": bool(versions)
+        and all(found and (int(found[1]), int(found[2])) >= (2, 1) for found in versions),
+        "docker": any(runtime.startswith("docker://") for runtime in runtimes),
+        "windows": any(dig(node, "status.nodeInfo.operatingSystem") == "windows" for node in nodes),
+    }
+    return {need: remedy for need, met in checks.items() if not met}
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return ""

@@ -1,0 +1,53 @@
+"""System calls that Python 3.11 doesn't offer."""
+
+import ctypes
+import os
+import signal
+
+NAMESPACES = {
+    "cgroup": 0x02000000,
+    "uts": 0x04000000,
+    "ipc": 0x08000000,
+    "pid": 0x20000000,
+    "net": 0x40000000,
+    "mnt": 0x00020000,
+}
+BIND, RECURSIVE, PRIVATE, SHARED = 0x1000, 0x4000, 0x40000, 0x100000
+_SET_PARENT_DEATH_SIGNAL, _DETACH = 1, 2
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _check(result: int, what: str) -> None:
+    if result != 0:
+        code = ctypes.get_errno()
+        raise OSError(code, f"{what}: {os.strerror(code)}")
+
+
+def unshare(*kinds: str) -> None:
+    _check(_libc.unshare(sum(NAMESPACES[kind] for kind in kinds)), f"making {', '.join(kinds)} namespaces")
+
+
+def enter(pid: int | str, *kinds: str) -> None:
+    """Moves this thread into namespaces of another process."""
+    handles = [os.open(f"/proc/{pid}/ns/{kind}", os.O_RDONLY) for kind in kinds]
+    try:
+        for kind, handle in zip(kinds, handles, strict=True):
+            _check(_libc.setns(handle, NAMESPACES[kind]), f"entering a {kind} namespace")
+    finally:
+        for handle in handles:
+            os.close(handle)
+
+
+def mount(source: str, target: str, filesystem: str = "", flags: int = 0, options: str = "") -> None:
+    paths = os.fsencode(source), os.fsencode(target)
+    result = _libc.mount(*paths, filesystem.encode(), ctypes.c_ulong(flags), options.encode())
+    _check(result, f"mounting {target}")
+
+
+def unmount(target: str) -> None:
+    """Detaches a mount with all that is beneath it."""
+    _check(_libc.umount2(os.fsencode(target), _DETACH), f"unmounting {target}")
+
+
+def die_with_parent() -> None:
+    _check(_libc.prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0), "prctl")

@@ -1,0 +1,138 @@
+"""Starts the components in order, each as soon as what it needs is ready."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from kubematrix.backends.native.components import Components, Process
+from kubematrix.backends.native.control import Sandbox
+from kubematrix.backends.native.layout import Node, nodes_of
+from kubematrix.binaries import images, tools
+from kubematrix.client.api import Api, NoAnswer
+from kubematrix.client.reply import Object, dig, has_condition
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.model.errors import ClusterError
+
+START_SECONDS = 180
+_RBAC = "/apis/rbac.authorization.k8s.io/v1"
+
+
+class Startup:
+    """Each step can also be run again on its own, as an upgrade in place does."""
+
+    def __init__(self, sandbox: Sandbox, components: Components, api: Api, cancelled: threading.Event) -> None:
+        self._sandbox, self._components, self._api, self._cancelled = sandbox, components, api.quiet, cancelled
+        self._spec = components.spec
+
+    def everything(self) -> None:
+        nodes = nodes_of(self._spec)
+        self.spawn(self._components.etcd())
+        for node in nodes:
+            self._add_machine(node)
+        self._wait("etcd", "etcd to serve", lambda: "serving client traffic" in self._sandbox.log("etcd") or "starting")
+        self.spawn(self._components.apiserver())
+        if nodes:
+            self.load_image(images.workload_archive())
+        self.wait_for_apiserver()
+        if self._spec.controllers:
+            self.controllers()
+        if nodes:
+            self._prepare_objects(nodes)
+            for node in nodes:
+                self.node_components(node)
+            self.spawn(self._components.coredns())
+        if self._spec.controllers:
+            path = "/api/v1/namespaces/default/serviceaccounts/default"
+            self._wait("controller-manager", "the controllers to start", lambda: self._answers(path))
+        for node in nodes:
+            self.wait_for_node(node)
+
+    def spawn(self, process: Process) -> None:
+        self._sandbox.ask("spawn", **asdict(process))
+
+    def controllers(self) -> None:
+        self.spawn(self._components.controller_manager())
+        self.spawn(self._components.scheduler())
+
+    def node_components(self, node: Node) -> None:
+        self.spawn(self._components.kubelet(node))
+        self.spawn(self._components.proxy(node))
+
+    def load_image(self, archive: Path) -> None:
+        for node in nodes_of(self._spec):
+            self._import_image(node, archive)
+
+    def wait_for_apiserver(self) -> None:
+        self._wait("apiserver", "the API server to be ready", lambda: self._answers("/readyz"))
+        self._wait("apiserver", "the default namespace", lambda: self._answers("/api/v1/namespaces/default"))
+
+    def wait_for_node(self, node: Node) -> None:
+        def state() -> bool | str:
+            found = self._api.get(f"/api/v1/nodes/{node.name}").body
+            taints = [taint["key"] for taint in dig(found, "spec.taints", [])]
+            ready = has_condition(found, "Ready") and "node.kubernetes.io/not-ready" not in taints
+            return ready or f"conditions {dig(found, 'status.conditions', [])[-1:]}, taints {taints}"
+
+        self._wait(f"kubelet-{node.name}", f"{node.name} to be ready", state)
+
+    def _add_machine(self, node: Node) -> None:
+        routes = [node.pod_range, *(["default"] if node.number == 1 else [])]  # the way to Services
+        links = {tools.RUNC_PREFIX: str(tools.runc().parents[1])}
+        self._sandbox.ask("add_node", name=node.name, address=node.address, routes=routes, links=links)
+        self.spawn(self._components.containerd(node))
+
+    def _import_image(self, node: Node, archive: Path) -> None:
+        runtime, task = f"containerd-{node.name}", self._components.image_import(node, archive)
+        self._wait(runtime, "containerd to serve", lambda: "successfully booted" in self._sandbox.log(runtime))
+        self.spawn(task)
+        try:
+            self._wait(task.name, "the image to load", lambda: self._sandbox.ask("status")[task.name] != "running")
+            if self._sandbox.ask("status")[task.name] != 0:
+                raise ClusterError(f"{archive} could not be loaded.{self._sandbox.last_lines(task.name)}")
+        finally:
+            self._sandbox.ask("end", name=task.name, seconds=0)
+
+    def _prepare_objects(self, nodes: list[Node]) -> None:
+        name: Object = {"name": "system:coredns"}
+        resources = ["endpoints", "endpointslices", "services", "pods", "namespaces"]
+        rule = {"apiGroups": ["", "discovery.k8s.io"], "resources": resources, "verbs": ["list", "watch"]}
+        binding = {"roleRef": {"kind": "ClusterRole", **name}, "subjects": [{"kind": "User", **name}]}
+        self._create(f"{_RBAC}/clusterroles", {"metadata": name, "rules": [rule]})
+        self._create(f"{_RBAC}/clusterrolebindings", {"metadata": name, **binding})
+        for node in nodes[1:]:
+            self._create("/api/v1/nodes", {"metadata": {"name": node.name}, "spec": {"podCIDR": node.pod_range}})
+
+    def _create(self, path: str, body: Object) -> None:
+        if not (reply := self._api.request("POST", path, body)).ok:
+            raise ClusterError(f"the cluster could not be set up: {reply}")
+
+    def _answers(self, path: str) -> bool | str:
+        try:
+            reply = self._api.get(path, seconds=5, obey_retry_after=False)
+        except NoAnswer as error:
+            return str(error)
+        return reply.ok or " ".join(line for line in reply.text.splitlines() if not line.startswith("[+]"))
+
+    def _wait(self, component: str, what: str, look: Callable[[], bool | str]) -> None:
+        """`look` returns True, or what it sees instead."""
+
+        def watchdog() -> None:
+            if self._cancelled.is_set():
+                raise ClusterError("the run ended while the cluster was starting")
+            self._sandbox.check_processes()
+
+        try:
+            poll(
+                what,
+                look,
+                lambda state: state is True,
+                seconds=START_SECONDS,
+                watchdog=watchdog,
+                longest_pause=0.05,
+            )
+        except WaitExpired as error:
+            raise ClusterError(f"{error}.{self._sandbox.last_lines(component)}") from None
+        except NoAnswer:
+            watchdog()
+            raise
