@@ -1,0 +1,116 @@
+"""The pytest plugin. It loads in every pytest run, and does nothing more until a version is asked for."""
+
+import argparse
+import os
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+from kubematrix.plugin.fixtures import cluster, kubematrix_case, namespace, observed
+from kubematrix.plugin.options import OPTIONS, VERSION
+
+__all__ = ["cluster", "kubematrix_case", "namespace", "observed"]
+_VERSIONS = pytest.StashKey[list[str]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("kubematrix", "behaviours of Kubernetes on real clusters")
+    for option in OPTIONS:
+        if option is not VERSION:
+            group.addoption(option.flag, **option.arguments)
+        parser.addini(f"k8s_{option.key}", f"default of {option.flag}", default=None)
+    parser.addini("k8s_testpaths", "used instead of testpaths when a Kubernetes version is asked for", type="args")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
+    # pytest-kubernetes registers --k8s-version too. Ours comes last, gives way, and reads its values itself.
+    group = parser.getgroup("kubematrix")
+    taken = any(VERSION.flag in option.names() for other in parser._groups for option in other.options)
+    if not taken:
+        group.addoption(VERSION.flag, **VERSION.arguments)
+    if any(str(word).startswith(VERSION.flag) for word in args):
+        reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        reader.add_argument(VERSION.flag, action="append", default=[])
+        with suppress(argparse.ArgumentError):  # pytest's own parser reports it
+            early_config.stash[_VERSIONS] = reader.parse_known_args(map(str, args))[0].k8s_version
+
+
+def given(config: pytest.Config) -> dict[str, Any]:
+    """Each option's value, from the command line or else from pytest's configuration."""
+    values = {}
+    for option in OPTIONS:
+        value = config.stash.get(_VERSIONS, None) if option is VERSION else config.getoption(f"kubematrix_{option.key}")
+        if value is None:
+            try:
+                value = config.getini(f"k8s_{option.key}")
+            except TypeError:  # a value of a [tool.pytest] table that is not a string
+                value = _raw_setting(config, f"k8s_{option.key}")
+        values[option.key] = value
+    return values
+
+
+def _raw_setting(config: pytest.Config, name: str) -> Any:
+    import tomllib
+
+    assert config.inipath
+    document = tomllib.loads(config.inipath.read_text(encoding="utf-8"))
+    return (document.get("pytest") or document["tool"]["pytest"])[name]
+
+
+def _is_active(config: pytest.Config) -> bool:
+    values = given(config)
+    informational = config.option.help or config.option.version or config.option.markers
+    chosen = values["version"] not in (None, "") or values["binaries"] or str(values["backend"]).lower() == "existing"
+    return bool(chosen and not informational)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
+    if _is_active(config) and not hasattr(config, "workerinput"):
+        from kubematrix.plugin.concurrency import default_workers
+
+        option = config.option
+        if getattr(option, "numprocesses", 0) is None and not (option.tx or option.usepdb or option.collectonly):
+            option.numprocesses = default_workers()
+    return (yield)
+
+
+class _Restart:
+    """pytest looks for its root folder before it knows our options, and takes their values for test paths."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        self._arguments = arguments
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> int:
+        return pytest.main(self._arguments, config.invocation_params.plugins and list(config.invocation_params.plugins))
+
+
+@pytest.hookimpl(specname="pytest_load_initial_conftests")
+def pytest_restart_if_misled(early_config: pytest.Config) -> None:
+    words = [str(word) for word in early_config.invocation_params.args]
+    with_values = {option.flag for option in OPTIONS if option.metavar}
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in with_values and os.path.exists(word):  # noqa: PTH110 (a long word must not raise)
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    if joined != words:
+        early_config.pluginmanager.register(_Restart(joined))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "behaviour(id, ...): a row of the Kubernetes matrix, with its timeline and needs"
+    )
+    if _is_active(config):
+        from kubematrix.plugin.activation import activate
+
+        activate(config, given(config))
+    elif stray := [option.flag for option in OPTIONS if config.getoption(f"kubematrix_{option.key}", None)]:
+        if not (config.option.help or config.option.markers):
+            raise pytest.UsageError(f"{stray[0]} needs a version to test. Add --k8s-version, as in --k8s-version 1.34.")

@@ -1,0 +1,30 @@
+"""How much runs at once by default. Tests mostly wait, so both numbers exceed the cores."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+_GIB = 2**30
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    return min(max(4 * cores(), 6), 16)
+
+
+def default_max_clusters(backend: str) -> int:
+    # A native cluster takes about 0.7 GiB and a kind node as much, but kind's start is ten times the work.
+    by_cores = 3 * cores() if backend == "native" else cores()
+    return max(1, min(by_cores, _free_memory() // _GIB - 1, 8))
+
+
+def _free_memory() -> int:
+    sizes = []
+    with suppress(OSError, IndexError, ValueError):
+        sizes.append(int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) * 1024)
+    with suppress(OSError, ValueError):  # a container's own limit
+        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(sizes, default=4 * _GIB)

@@ -1,0 +1,59 @@
+"""After a test: is the cluster sound, and what else explains a failure?"""
+
+import re
+
+from kubematrix.backends.base import OWNER_LABEL
+from kubematrix.client.reply import dig, has_condition
+from kubematrix.model.errors import ClusterError, KubematrixError
+from kubematrix.plugin.jobs import Job
+from kubematrix.testing.objects import Context
+
+_LOG_LINES = 12
+
+
+def check_cluster(context: Context, thoroughly: bool) -> None:
+    context.running.check_health()
+    if thoroughly and context.running.access.spec.nodes:
+        nodes = context.api.quiet.get("/api/v1/nodes", params={"labelSelector": f"!{OWNER_LABEL}"}).body.get("items")
+        if nodes and not any(has_condition(node, "Ready") for node in nodes):
+            raise ClusterError("no node is ready")
+
+
+def gate_hint(context: Context, job: Job) -> str:
+    """Names the behaviour's gate if the cluster's metrics show it set against our expectation."""
+    gate = job.behaviour.timeline.gate
+    if not gate:
+        return ""
+    metrics = context.api.quiet.get("/metrics").text
+    found = re.search(rf'^kubernetes_feature_enabled{{name="{re.escape(gate)}".*}} ([01])$', metrics, re.MULTILINE)
+    if not found or (found[1] == "1") == (job.expected == "present"):
+        return ""
+    state, setting = ("on", "true") if found[1] == "1" else ("off", "false")
+    return (
+        f". The cluster's metrics show the feature gate {gate} {state}."
+        f" If that is intended, say so with --k8s-feature-gates {gate}={setting}"
+    )
+
+
+def record_events(context: Context) -> None:
+    for namespace in context.namespaces:
+        events = context.api.quiet.get(f"/api/v1/namespaces/{namespace}/events").body.get("items") or []
+        lines = [
+            f"{event.get('type')} {dig(event, 'involvedObject.kind')}/{dig(event, 'involvedObject.name')} "
+            f"{event.get('reason')}: {event.get('message')}"
+            for event in events
+        ]
+        if lines:
+            context.api.recorder.add("event", f"events in {namespace}", "\n".join(lines))
+
+
+def record_logs(context: Context) -> None:
+    """The components' lines about the test's namespaces, and any panic."""
+    wanted = re.compile("|".join([*context.namespaces, r"\bpanic", r"^F\d{4} "]))
+    try:
+        logs = context.running.logs()
+    except KubematrixError:
+        return
+    for component, text in logs.items():
+        if lines := [line[:400] for line in text.splitlines() if wanted.search(line)]:
+            context.api.recorder.add("log", f"the log of {component}", "\n".join(lines[-_LOG_LINES:]))

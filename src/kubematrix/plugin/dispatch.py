@@ -1,0 +1,117 @@
+"""Decides which cluster starts next, and which test runs next. It does nothing itself."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kubematrix.backends.pool import Started
+from kubematrix.model.spec import Spec
+from kubematrix.plugin.jobs import Job
+
+LOCAL = ""
+
+
+@dataclass
+class Group:
+    """The jobs of one spec, and the state of their cluster."""
+
+    spec: Spec
+    waiting: list[Job] = field(default_factory=list)
+    running: list[Job] = field(default_factory=list)
+    state: Literal["unstarted", "starting", "ready", "stopping", "stopped"] = "unstarted"
+    site: str = LOCAL
+    started: Started | None = None
+    failed: bool = False
+
+    def next_job(self) -> Job | None:
+        if self.state != "ready" or not self.waiting:
+            return None
+        job = self.waiting[0]
+        exclusive = job.alone or any(other.alone for other in self.running)
+        return None if exclusive and self.running else job
+
+
+class Dispatcher:
+    def __init__(self, jobs: list[Job], max_clusters: int, max_starting: int, in_order: bool) -> None:
+        """With `in_order`, clusters start in the order of the jobs. Otherwise the longest-lived come first."""
+        self._max_clusters, self._max_starting = max_clusters, max_starting
+        self.without_cluster = [job for job in jobs if not job.spec]
+        self._group_of: dict[str, Group] = {}
+        groups: dict[str, Group] = {}
+        for job in jobs:
+            if job.spec:
+                group = self._group_of[job.nodeid] = groups.setdefault(job.spec.key, Group(job.spec))
+                group.waiting.append(job)
+        self.groups = list(groups.values())
+        for group in self.groups:
+            group.waiting.sort(key=lambda job: (job.alone, -job.seconds))
+        if not in_order:
+            self.groups.sort(key=lambda group: -_least_seconds(group.waiting))
+
+    def group_of(self, job: Job) -> Group | None:
+        return self._group_of.get(job.nodeid)
+
+    def to_start(self, sites: list[str]) -> list[Group]:
+        """The groups whose clusters may start now, each placed on a site."""
+        chosen = []
+        for group in (group for group in self.groups if group.state == "unstarted"):
+            with_room = [
+                site
+                for site in sites
+                if self._count(site, "starting", "ready", "stopping") < self._max_clusters
+                and self._count(site, "starting") < self._max_starting
+            ]
+            if not with_room:
+                break
+            group.site = min(with_room, key=lambda site: self._count(site, "starting", "ready"))
+            group.state = "starting"
+            chosen.append(group)
+        return chosen
+
+    def to_stop(self) -> list[Group]:
+        done = [group for group in self.groups if group.state == "ready" and not group.waiting and not group.running]
+        for group in done:
+            group.state = "stopping"
+        return done
+
+    def next_job(self, site: str) -> Job | None:
+        """Takes the longest job that a worker on this site can run now."""
+        offers = [job for group in self.groups if group.site == site and (job := group.next_job())]
+        if not offers:
+            return self.without_cluster.pop(0) if self.without_cluster else None
+        # A job that runs alone keeps its cluster idle while it waits, so it comes first.
+        job = max(offers, key=lambda job: (job.alone, job.seconds))
+        self.begin(job)
+        return job
+
+    def begin(self, job: Job) -> None:
+        if group := self.group_of(job):
+            group.waiting = [other for other in group.waiting if other is not job]
+            group.running.append(job)
+
+    def finish(self, job: Job) -> None:
+        if group := self.group_of(job):
+            group.running = [other for other in group.running if other is not job]
+
+    def lose(self, site: str) -> None:
+        """The clusters of this site have died with their owner: those with work left start again."""
+        for group in self.groups:
+            if group.site == site and group.state in ("starting", "ready", "stopping"):
+                group.state, group.started = "unstarted" if group.waiting else "stopped", None
+
+    @property
+    def has_waiting(self) -> bool:
+        return bool(self.without_cluster) or any(group.waiting for group in self.groups)
+
+    @property
+    def has_clusters(self) -> bool:
+        return any(group.state in ("starting", "ready", "stopping") for group in self.groups)
+
+    def _count(self, site: str, *states: str) -> int:
+        return sum(group.site == site and group.state in states for group in self.groups)
+
+
+def _least_seconds(jobs: list[Job]) -> float:
+    """How long a cluster lives, given workers enough."""
+    return max((job.seconds for job in jobs if not job.alone), default=0) + sum(
+        job.seconds for job in jobs if job.alone
+    )

@@ -1,0 +1,45 @@
+"""The fixtures. A test that asks for any of them runs once on each version."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from kubematrix.plugin.attempt import Attempt
+    from kubematrix.testing import Cluster, Namespace, Observed
+
+ATTEMPT = pytest.StashKey["Attempt"]()
+
+
+@pytest.fixture
+def kubematrix_case(request: pytest.FixtureRequest) -> Iterator["Attempt"]:
+    """Internal: ties a test to one version and its cluster."""
+    attempt = request.node.stash.get(ATTEMPT, None)
+    if attempt is None and request.config.pluginmanager.has_plugin("kubematrix-collection"):
+        pytest.fail("name the cluster or namespace fixture as an argument, so that the test gets a version", False)
+    if attempt is None:
+        pytest.skip("needs a cluster: run pytest with --k8s-version")
+    attempt.open()
+    yield attempt
+    attempt.close()
+
+
+@pytest.fixture
+def cluster(kubematrix_case: "Attempt") -> "Cluster":
+    """A real Kubernetes cluster, shared with other tests."""
+    assert kubematrix_case.cluster
+    return kubematrix_case.cluster
+
+
+@pytest.fixture
+def namespace(kubematrix_case: "Attempt") -> "Namespace":
+    """A namespace of the test's own on that cluster, deleted afterwards."""
+    assert kubematrix_case.cluster
+    return kubematrix_case.cluster.new_namespace()
+
+
+@pytest.fixture
+def observed(kubematrix_case: "Attempt") -> "Observed":
+    """Takes the test's observation: observed.present() or observed.absent()."""
+    return kubematrix_case.start_observing()

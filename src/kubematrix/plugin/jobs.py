@@ -1,0 +1,65 @@
+"""A job is one behaviour on one version, with the cluster that it needs."""
+
+from collections import defaultdict
+
+import msgspec
+
+from kubematrix.model.behaviours import Behaviour, Side
+from kubematrix.model.needs import NEEDS, nodes_for, unmet
+from kubematrix.model.results import Column, Outcome, Result
+from kubematrix.model.spec import Setup, Spec
+from kubematrix.model.versions import Version
+from kubematrix.plugin.marker import Declaration
+
+
+class Job(msgspec.Struct, kw_only=True):
+    nodeid: str
+    behaviour: Behaviour
+    column: Column
+    expected: Side
+    spec: Spec | None
+    """None when it is known beforehand that the test can't run. `obstacle` says why."""
+    obstacle: str | None = None
+    alone: bool = False
+    seconds: float = 0.0
+
+    def result(self, outcome: Outcome, reason: str | None, observed: Side | None = None) -> Result:
+        return Result(
+            behaviour=self.behaviour.id,
+            version=self.column.version,
+            backend=self.column.backend,
+            outcome=outcome,
+            expected=self.expected,
+            observed=observed,
+            reason=reason,
+        )
+
+
+def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Setup, lacks: dict[str, str]) -> Job:
+    version = Version.parse(column.version)
+    own_setup = declared.setup_for(version)
+    setup = own_setup | users_setup
+    needs = [*declared.behaviour.needs, *(["flags"] if own_setup != Setup() else [])]
+    obstacle = unmet(needs, lacks, nodes=len(NEEDS))
+    nodes = max(nodes_for(needs), int(declared.wants_node and "node" not in lacks))
+    return Job(
+        nodeid=nodeid,
+        behaviour=declared.behaviour,
+        column=column,
+        expected=declared.behaviour.timeline.expected(version, setup.gates),
+        spec=None if obstacle else Spec(release=column.version, nodes=nodes, setup=setup),
+        obstacle=obstacle,
+        alone=declared.alone,
+        seconds=0 if obstacle else declared.seconds,
+    )
+
+
+def share_clusters(jobs: list[Job]) -> None:
+    """Moves the jobs that need no node onto a cluster with one, where another job starts one anyway."""
+    sizes = defaultdict(set)
+    for job in jobs:
+        if job.spec and job.spec.nodes:
+            sizes[msgspec.structs.replace(job.spec, nodes=0).key].add(job.spec.nodes)
+    for job in jobs:
+        if job.spec and job.spec.key in sizes:
+            job.spec = msgspec.structs.replace(job.spec, nodes=min(sizes[job.spec.key]))

@@ -1,0 +1,90 @@
+"""The `behaviour` marker."""
+
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pytest
+
+from kubematrix.model.behaviours import Behaviour, Timeline, check_needs
+from kubematrix.model.errors import InputError
+from kubematrix.model.spec import Setup
+from kubematrix.model.versions import Version
+
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """All that a test says about itself."""
+
+    behaviour: Behaviour
+    setup: Setup | Callable[[Version], Setup] | None
+    alone: bool
+    seconds: float
+    wants_node: bool
+    """It gets a node where there can be one, though it runs without."""
+
+    def setup_for(self, version: Version) -> Setup:
+        return (self.setup(version) if callable(self.setup) else self.setup) or Setup()
+
+
+def declaration(mark: pytest.Mark | None, function: Callable[..., object], test: str, bundled: bool) -> Declaration:
+    """`test` is the node id without its version. It is the row's id unless the marker gives one."""
+    must, _, description = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
+
+    def behaviour(
+        id: str | None = None,
+        *,
+        gate: str | None = None,
+        alpha: str | None = None,
+        default: str | None = None,
+        stable: str | None = None,
+        off: Names = (),
+        until: str | None = None,
+        also_gates: Names = (),
+        needs: Names | None = None,
+        wants_node: bool = False,
+        docs: Names = (),
+        breaking: bool = False,
+        setup: Setup | Callable[[Version], Setup] | None = None,
+        alone: bool = False,
+        seconds: float = 2,
+    ) -> Declaration:
+        if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
+            raise InputError(f"{id!r} can't be a behaviour's id. Write it as area/name.")
+        check_needs(_names(needs or ()))
+        timeline = Timeline(
+            gate=gate,
+            alpha=alpha,
+            default=default,
+            stable=stable,
+            off=_names(off),
+            until=until,
+            also_gates=_names(also_gates),
+        )
+        parameters = re.search(r"\[.*\]$", test)
+        row = Behaviour(
+            id=f"{id}{parameters[0] if parameters else ''}" if id else test,
+            must=" ".join(must.split()),
+            description=description,
+            timeline=timeline,
+            needs=_names(needs or ()),
+            links=_names(docs),
+            breaking=breaking,
+            test="" if bundled else test,
+        )
+        return Declaration(row, setup, alone, seconds, wants_node or (needs is None and not bundled))
+
+    try:
+        return behaviour(*mark.args, **mark.kwargs) if mark else behaviour(seconds=10)
+    except TypeError as error:
+        choices = ", ".join(inspect.signature(behaviour).parameters)
+        raise InputError(f"{test}: {str(error).rpartition('.<locals>.')[2]}. The arguments are: {choices}") from None
+    except InputError as error:
+        raise InputError(f"{test}: {error}") from None
+
+
+def _names(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

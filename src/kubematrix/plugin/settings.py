@@ -1,0 +1,116 @@
+"""The run's settings: read, checked and resolved once, on the controller, and sent to every worker."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kubematrix import backends
+from kubematrix.backends.base import Backend, BackendOptions
+from kubematrix.backends.selection import select
+from kubematrix.model.errors import InputError
+from kubematrix.model.gates import parse_gates
+from kubematrix.model.results import Column, Skipped
+from kubematrix.model.spec import Setup, parse_component_flags
+from kubematrix.model.versions import parse_selectors
+from kubematrix.plugin.concurrency import default_max_clusters
+
+
+class Settings(msgspec.Struct, kw_only=True):
+    backend: str
+    backend_options: BackendOptions
+    columns: list[Column]
+    skipped: list[Skipped]
+    setup: Setup
+    """The user's gates and flags."""
+    globs: list[str]
+    strict: bool
+    keep: bool
+    max_clusters: int
+    timeout: int
+
+
+def choose_backend(values: Mapping[str, Any]) -> Backend:
+    """`values` holds the options by key, as in {"backend": "native"}."""
+    options = BackendOptions(
+        mirror=values.get("mirror"),
+        binaries=str(Path(values["binaries"]).resolve()) if values.get("binaries") else None,
+        node_image=values.get("node_image"),
+        context=values.get("context"),
+        image=values.get("image"),
+        allow_cluster_changes=switch(values, "allow_cluster_changes"),
+    )
+    return backends.choose(str(values.get("backend") or "auto"), options)
+
+
+def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
+    # All that can be checked without the network comes first.
+    selectors = parse_selectors(texts(values, "version"))
+    setup = Setup(
+        gates=parse_gates(texts(values, "feature_gates")),
+        flags=parse_component_flags(texts(values, "component_flag")),
+    )
+    max_clusters, timeout = count(values, "max_clusters"), count(values, "timeout")
+    globs = [glob for value in texts(values, "behaviour") for glob in value.replace(",", " ").split()]
+    if values.get("behaviour") is not None and not globs:
+        raise InputError("--k8s-behaviour is empty. Name a behaviour (see kubematrix list), or leave the option out.")
+
+    backend = choose_backend(values)
+    if setup.flags and (obstacle := backend.lacks().get("flags")):
+        raise InputError(f"--k8s-component-flag can't be used: {obstacle}")
+    selection = select(backend, selectors)
+    for release in selection.releases if setup.gates else ():
+        backend.check_gates(release, setup.gates)
+    settings = Settings(
+        backend=backend.name,
+        backend_options=backend.options,
+        columns=[
+            Column(
+                version=str(release),
+                requested=requested,
+                backend=backend.name,
+                gates=setup.gates,
+                flags=setup.flags,
+            )
+            for release, requested in selection.releases.items()
+        ],
+        skipped=selection.skipped,
+        setup=setup,
+        globs=globs,
+        strict=switch(values, "strict"),
+        keep=switch(values, "keep"),
+        max_clusters=max_clusters or default_max_clusters(backend.name),
+        timeout=timeout or 300,
+    )
+    return settings, backend
+
+
+def texts(values: Mapping[str, Any], key: str) -> list[str]:
+    """A repeated option, or a setting with several lines or items."""
+    value = values.get(key)
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [line.strip() for line in value.splitlines() if line.strip()]
+    items = value if isinstance(value, list) else [value]
+    for item in items:
+        if not isinstance(item, str):
+            raise InputError(f'k8s_{key} holds {item!r}, which is not text. Quote it, as in "1.30".')
+    return items
+
+
+def switch(values: Mapping[str, Any], key: str) -> bool:
+    word = str(values.get(key) or "false").strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise InputError(f"k8s_{key} is {values[key]!r}. The choices are: true, false")
+    return word in ("true", "yes", "on", "1")
+
+
+def count(values: Mapping[str, Any], key: str) -> int | None:
+    if values.get(key) is None:
+        return None
+    word = str(values[key]).strip()
+    if not (word.isascii() and word.isdigit() and 0 < int(word) < 10**7):
+        raise InputError(f"--k8s-{key.replace('_', '-')} is {word!r}. Give a whole number, 1 or more.")
+    return int(word)

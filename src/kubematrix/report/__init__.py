@@ -1,0 +1,1 @@
+"""Views of results.json: stored, in the terminal, and as a page."""

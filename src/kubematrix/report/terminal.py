@@ -1,0 +1,90 @@
+"""The matrix as text."""
+
+import io
+import re
+from collections import defaultdict
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from kubematrix.model.results import OUTCOMES, Column, Outcome, Result, Results
+from kubematrix.model.verdict import objections
+
+STYLES: dict[Outcome, str] = {
+    "pass": "green",
+    "fail": "bold red",
+    "known": "yellow",
+    "not-run": "dim",
+    "error": "bold magenta",
+}
+_COLUMN_WIDTH = 9
+
+
+def cell_text(result: Result | None) -> str:
+    if result is None:
+        return "-"
+    if result.outcome == "pass":
+        return result.observed or "pass"
+    return result.outcome.upper() if result.outcome in ("fail", "error") else result.outcome
+
+
+def printable(text: str) -> str:
+    """Text from a cluster or a user, without the control characters that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def render(results: Results, *, width: int = 100, colour: bool = False) -> str:
+    output = io.StringIO()
+    row_width = max((len(row.id) for row in results.behaviours), default=0)
+    console = Console(
+        file=output, width=10_000, force_terminal=colour, no_color=not colour, markup=False, highlight=False
+    )
+    columns = results.sorted_columns()
+    # A log is read in a wide window, whatever width it reports, so a table is never cut below 12 columns.
+    fitting = max((width - row_width) // _COLUMN_WIDTH, 6 if colour else 12)
+    for first in range(0, len(columns) if results.behaviours else 0, fitting):
+        console.print(_table(results, columns[first : first + fitting]))
+        console.line()
+    for line in _remarks(results):
+        console.print(printable(line))
+    for column in columns:
+        counts = results.counts(column)
+        tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "nothing ran"
+        partial = " (partial)" if counts["not-run"] else ""
+        console.print(printable(f"{column.version} on {column.backend}: {tally}{partial}"))
+    if reasons := objections(results):
+        console.print(printable(f"NOT OK: {'; '.join(reasons)}"), style="bold red")
+    else:
+        console.print("OK: nothing failed", style="bold green")
+    return "".join(f"{line.rstrip()}\n" for line in output.getvalue().splitlines())
+
+
+def _table(results: Results, columns: list[Column]) -> Table:
+    cells = results.cells()
+    several_backends = len({column.backend for column in results.columns}) > 1
+    table = Table("behaviour", box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(Text(printable(f"{column.version}\n{column.backend}" if several_backends else column.version)))
+    for row in sorted(results.behaviours, key=lambda row: row.id):
+        found = [cells.get((row.id, column.version, column.backend)) for column in columns]
+        table.add_row(Text(printable(row.id)), *(Text(cell_text(cell), _style(cell)) for cell in found))
+    return table
+
+
+def _style(result: Result | None) -> str:
+    if result is None:
+        return "dim"
+    return "cyan" if (result.outcome, result.observed) == ("pass", "absent") else STYLES[result.outcome]
+
+
+def _remarks(results: Results) -> list[str]:
+    lines = list(dict.fromkeys(cluster.error for cluster in results.clusters if cluster.error))
+    not_run = defaultdict(set)
+    for result in results.results:
+        if result.outcome == "not-run":
+            not_run[result.reason].add(result.behaviour)
+    for reason, ids in not_run.items():
+        lines.append(f"not-run: {next(iter(ids)) if len(ids) == 1 else f'each of {len(ids)} behaviours'} {reason}")
+    lines += [f"skipped: {skipped.reason}" for skipped in results.unavailable]
+    return lines + [f"note: {note}" for note in results.notes]

@@ -1,0 +1,33 @@
+"""The API for tests: the bundled behaviours use nothing else, and your own tests get the same."""
+
+from kubematrix.client.api import Api, NoAnswer
+from kubematrix.client.reply import ApiError, Object, Reply, condition, dig, has_condition
+from kubematrix.client.streams import Output
+from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.errors import ClusterError
+from kubematrix.model.spec import Setup
+from kubematrix.model.versions import Version
+from kubematrix.testing.cluster import Cluster
+from kubematrix.testing.machines import Machine
+from kubematrix.testing.namespace import Namespace
+from kubematrix.testing.observed import Observed
+
+__all__ = [
+    "Api",
+    "ApiError",
+    "Cluster",
+    "ClusterError",
+    "Machine",
+    "Namespace",
+    "NoAnswer",
+    "Object",
+    "Observed",
+    "Output",
+    "Reply",
+    "Setup",
+    "Version",
+    "WaitExpired",
+    "condition",
+    "dig",
+    "has_condition",
+]

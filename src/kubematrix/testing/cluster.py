@@ -1,0 +1,182 @@
+"""The `cluster` fixture: one test's view of a cluster that many tests share."""
+
+import os
+import re
+import secrets
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
+from kubematrix.client.api import Api
+from kubematrix.client.reply import Object, dig
+from kubematrix.client.streams import Output
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.model.behaviours import check_needs
+from kubematrix.model.errors import ClusterError, NotRun
+from kubematrix.model.needs import unmet
+from kubematrix.testing.machines import Machine
+from kubematrix.testing.namespace import Namespace
+from kubematrix.testing.objects import Context, Objects
+
+_CLEAN_UP_SECONDS = 60
+
+
+class Cluster(Objects):
+    """Objects that a test makes through it are deleted when the test ends."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, None)
+        self._access = context.running.access
+        self.version = self._access.spec.version
+        """For your own tests. A behaviour never branches its verdict on it."""
+        self.kubeconfig = Path(self._access.kubeconfig)
+        """For kubectl or helm. Its current context is this cluster."""
+        self.image = self._access.image
+        """A busybox image that the nodes can run."""
+        if not self.offers("cluster-changes"):
+            self.api.guard = self._keep_to_own_namespaces
+
+    def offers(self, need: str) -> bool:
+        check_needs((need,))
+        return self._unmet(need) is None
+
+    def require(self, *needs: str) -> None:
+        """Ends the test as `not-run`, with the reason, unless these needs are met."""
+        check_needs(needs)
+        if reason := self._unmet(*needs):
+            raise NotRun(reason)
+
+    def in_namespace(self, name: str) -> Namespace:
+        """The verbs, for a namespace that exists already."""
+        return Namespace(self._context, name)
+
+    def new_namespace(self, labels: Mapping[str, str] | None = None) -> Namespace:
+        """A further namespace of the test's own. It is handed over once pods can be made in it."""
+        name = f"kubematrix-{secrets.token_hex(4)}"
+        self._context.namespaces.append(name)
+        api = self._context.running.api.quiet
+        body = {"metadata": {"name": name, "labels": {**(labels or {}), OWNER_LABEL: self._access.name}}}
+        if not (reply := api.request("POST", "/api/v1/namespaces", body)).ok:
+            self._context.namespaces.remove(name)
+            raise ClusterError(f"the test's namespace can't be made: {reply}")
+        base = f"/api/v1/namespaces/{name}"
+
+        def missing() -> str | None:
+            account = api.get(f"{base}/serviceaccounts/default")
+            if not account.ok or not (self.version.at_least("1.24") or account.body.get("secrets")):
+                return f"no usable default ServiceAccount ({account})"
+            if self.version.at_least("1.21") and not api.get(f"{base}/configmaps/kube-root-ca.crt").ok:
+                return "no ConfigMap kube-root-ca.crt"
+            return None
+
+        if self.offers("controllers"):
+            self._housekeeping(f"the namespace {name} to be usable", missing, 90)
+        else:
+            api.request("POST", f"{base}/serviceaccounts", {"metadata": {"name": "default"}})
+        return Namespace(self._context, name)
+
+    def api_without_credentials(self) -> Api:
+        """A client with no certificate: anonymous, or for a token of the test's own."""
+        api = Api(self._context.running.endpoint(anonymous=True)).for_test(self.api.recorder)
+        api.guard = self.api.guard
+        return api
+
+    def nodes(self) -> list[Object]:
+        """The nodes that have a real kubelet and take pods."""
+        return [
+            node
+            for node in self.list("Node")
+            if OWNER_LABEL not in dig(node, "metadata.labels", {})
+            and not any(taint["effect"] != "PreferNoSchedule" for taint in dig(node, "spec.taints", []))
+        ]
+
+    def machine(self, name: str = CONTROL_PLANE) -> Machine:
+        """The control plane's machine, or a node's by its name. Takes the need "machines"."""
+        self.require("machines")
+        return Machine(name, self._access.machines[name])
+
+    def program(self, name: str) -> Path:
+        """One of the release's own programs, such as "kubectl". Takes the need "binaries"."""
+        self.require("binaries")
+        return self._context.running.program(name)
+
+    def run(
+        self,
+        program: str,
+        *arguments: str | Path,
+        env: Mapping[str, str] | None = None,
+        stdin: str = "",
+        seconds: float = 60,
+    ) -> Output:
+        """Runs one of the release's programs, with this cluster's KUBECONFIG and an empty home folder."""
+        with tempfile.TemporaryDirectory(dir=self._access.folder) as home:
+            done = subprocess.run(
+                [self.program(program), *arguments],
+                env={
+                    "PATH": os.environ.get("PATH", ""),
+                    "HOME": home,
+                    "KUBECONFIG": str(self.kubeconfig),
+                    **(env or {}),
+                },
+                cwd=home,
+                input=stdin,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=seconds,
+            )
+        title = f"{shlex.join([program, *map(str, arguments)])} -> {done.returncode}"
+        self.api.note("command", title, done.stdout + done.stderr)
+        return Output(done.returncode, done.stdout, done.stderr)
+
+    def component_logs(self) -> dict[str, str]:
+        """The end of each component's log, where the back end can read them."""
+        return self._context.running.logs()
+
+    def load_image(self, archive: str | Path) -> None:
+        """Puts an image archive, as `docker save` writes it, on every node."""
+        self._context.running.load_image(Path(archive))
+
+    def clean_up(self, *, wait: bool) -> None:
+        """Deletes what the test made. With `wait`, returns only when its cluster-wide objects are gone."""
+        api = self.api.quiet
+        namespaces = [f"/api/v1/namespaces/{name}" for name in self._context.namespaces]
+        leftovers = self._context.leftovers[::-1]
+        for path in (*leftovers, *namespaces):
+            reply = api.request("DELETE", path, params={"propagationPolicy": "Background"})
+            if not reply.ok and reply.status not in (404, 409):
+                raise ClusterError(f"the test's {path} could not be deleted: {reply}")
+        if wait:
+            self._housekeeping(
+                "the test's objects to be deleted",
+                lambda: ", ".join(path for path in leftovers if api.get(path).ok),
+                _CLEAN_UP_SECONDS,
+            )
+
+    def _housekeeping(self, what: str, obstacle: Callable[[], str | None], seconds: float) -> None:
+        try:
+            watchdog = self._context.running.check_health
+            poll(what, obstacle, lambda found: not found, seconds=seconds, describe=str, watchdog=watchdog)
+        except WaitExpired as error:
+            raise ClusterError(str(error)) from None
+
+    def _unmet(self, *needs: str) -> str | None:
+        return unmet(needs, self._access.lacks, self._access.spec.nodes)
+
+    def _keep_to_own_namespaces(self, method: str, path: str) -> None:
+        route, _, query = path.partition("?")
+        scope = re.match(r"/(?:api/v1|apis/[^/]+/[^/]+)/namespaces/([^/]+)", route)
+        harmless = (
+            method in ("GET", "HEAD")
+            or "dryRun=All" in query.split("&")
+            or (scope and scope[1] in self._context.namespaces and "/.." not in route)
+            or re.fullmatch(r"/apis/auth(oriz|entic)ation\.k8s\.io/[^/]+/\w+reviews", route)
+        )
+        if not harmless:
+            self.require("cluster-changes")
+
+    def __repr__(self) -> str:
+        return f"<Cluster {self.version} on {self._access.backend}>"

@@ -1,0 +1,111 @@
+"""The `namespace` fixture: a namespace of the test's own, and the pods in it."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from kubematrix.client import streams
+from kubematrix.client.reply import Object, dig, has_condition
+from kubematrix.client.streams import Output
+from kubematrix.model.errors import ClusterError
+from kubematrix.testing.objects import WAIT_SECONDS, Context, Objects
+from kubematrix.testing.templates import merged
+
+_HOPELESS = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+
+
+class Namespace(Objects):
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context, name)
+        self.name = name
+
+    def pod(
+        self,
+        name: str,
+        script: str | None = None,
+        *,
+        labels: dict[str, str] | None = None,
+        container: Object | None = None,
+        **spec: Any,
+    ) -> Object:
+        """The manifest of a busybox pod that passes the `restricted` level. Nothing is created.
+
+        Its container "main" runs `script`, or idles until SIGTERM. `container` and `spec` are merged in.
+        """
+        pod = self.render("pod.yaml", name=name, script=script, labels=labels or {})
+        pod["spec"]["containers"] = [merged(pod["spec"]["containers"][0], container or {})]
+        return merged(pod, {"spec": spec})
+
+    def web_pod(self, name: str, **options: Any) -> Object:
+        """As `pod`, for a pod that answers HTTP on port 8080 with its own name."""
+        script = (
+            f"echo {shlex.quote(name)} > /tmp/index.html; httpd -p 8080 -h /tmp; trap exit TERM; sleep 86400 & wait"
+        )
+        return self.pod(name, script, **options)
+
+    def start(self, pod: Object) -> Object:
+        """Creates a pod, and waits until it is ready."""
+        return self.wait_ready(self.create(pod)["metadata"]["name"])
+
+    def wait_ready(self, pod: str, *, seconds: float = WAIT_SECONDS) -> Object:
+        def ready(found: Object) -> bool:
+            self._check_image(found)
+            phase = dig(found, "status.phase")
+            assert phase not in ("Succeeded", "Failed"), f"the pod {pod} ended before it was ready: {found['status']}"
+            return has_condition(found, "Ready")
+
+        return self.wait("Pod", pod, ready, "to be ready", seconds=seconds)
+
+    def wait_ended(self, pod: str, *, seconds: float = WAIT_SECONDS) -> Object:
+        """Waits until the pod's container has ended, well or not."""
+
+        def ended(found: Object) -> bool:
+            self._check_image(found)
+            statuses = dig(found, "status.containerStatuses", [])
+            stopped = bool(statuses) and all(dig(status, "state.terminated") for status in statuses)
+            return stopped or dig(found, "status.phase") in ("Succeeded", "Failed")
+
+        return self.wait("Pod", pod, ended, "to end", seconds=seconds)
+
+    def output_of(self, pod: str) -> str:
+        """What a pod printed, once it has ended with status 0."""
+        ended = self.wait_ended(pod)
+        output = self.logs(pod)
+        code = dig(ended, "status.containerStatuses[0].state.terminated.exitCode")
+        assert code == 0, f"the pod {pod} ended with status {code}: {output}"
+        return output
+
+    def logs(self, pod: str, *, container: str | None = None, previous: bool = False) -> str:
+        params = {"container": container, "previous": "true" if previous else None}
+        reply = self.api.get(self.path("Pod", pod, "log"), params=params)
+        reply.require()
+        return reply.text
+
+    def exec(
+        self, pod: str, command: str | Sequence[str], *, container: str | None = None, seconds: float = 60
+    ) -> Output:
+        """Runs a command in a pod: a list as it is, a string by sh. Any exit status is returned."""
+        words = ["sh", "-c", command] if isinstance(command, str) else list(command)
+        output = streams.execute(self.api, self.path("Pod", pod), words, container, seconds)
+        self.api.note("command", f"in {pod}: {shlex.join(words)} -> {output.status}", output.stdout + output.stderr)
+        return output
+
+    def fetch(self, pod: str, url: str) -> Output:
+        """One HTTP request from inside a busybox pod."""
+        return self.exec(pod, ["timeout", "2", "wget", "-q", "-O-", url])
+
+    def port_forward(self, pod: str, port: int) -> AbstractContextManager[int]:
+        """Within `with`, the port that it yields on 127.0.0.1 leads to this port of the pod."""
+        return streams.forward(self.api, self.path("Pod", pod), port)
+
+    def _check_image(self, pod: Object) -> None:
+        for status in dig(pod, "status.containerStatuses", []):
+            if dig(status, "state.waiting.reason") in _HOPELESS:
+                raise ClusterError(
+                    f"the cluster can't pull {status['image']}: {dig(status, 'state.waiting.message')}. "
+                    "Load it with cluster.load_image, or name a busybox that it can pull with --k8s-image."
+                )
+
+    def __repr__(self) -> str:
+        return f"<Namespace {self.name}>"

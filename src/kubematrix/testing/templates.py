@@ -1,0 +1,43 @@
+"""Manifests from YAML files with Jinja2."""
+
+from pathlib import Path
+from typing import Any
+
+from kubematrix.client.reply import Object
+from kubematrix.files import bundled, read_user_text
+from kubematrix.model.errors import InputError
+
+# What the `restricted` Pod Security level asks for. Templates get both.
+POD_SECURITY = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
+CONTAINER_SECURITY = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+
+
+def render(name: str | Path, folders: list[Path], values: dict[str, Any]) -> list[Object]:
+    """The documents of a template, which is looked for in `folders` and then among the bundled fixtures."""
+    import jinja2
+    import yaml
+
+    folders = [*folders, bundled("fixtures")]
+    path = next((folder / name for folder in folders if (folder / name).is_file()), None)
+    if path is None:
+        raise InputError(f"there is no manifest {name} in {', '.join(map(str, folders))}")
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+    values = {"pod_security": POD_SECURITY, "container_security": CONTAINER_SECURITY} | values
+    try:
+        text = environment.from_string(read_user_text(path)).render(values)
+        return [document for document in yaml.safe_load_all(text) if document is not None]
+    except (jinja2.TemplateError, yaml.YAMLError) as error:
+        raise InputError(f"{path} can't be rendered: {error}") from None
+
+
+def merged(base: Object, changes: Object) -> Object:
+    """`base` with `changes`, by the rules of a JSON merge patch: None removes a key."""
+    result = dict(base)
+    for key, value in changes.items():
+        if value is None:
+            result.pop(key, None)
+        elif isinstance(value, dict) and isinstance(result.get(key), dict):
+            result[key] = merged(result[key], value)
+        else:
+            result[key] = value
+    return result

@@ -1,0 +1,31 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def nothing_of_the_users(tmp_path_factory):
+    """No test reaches the user's kubeconfig or container engine, or a download site other than the registries."""
+    nowhere = tmp_path_factory.mktemp("nowhere")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KUBECONFIG", str(nowhere / "kubeconfig"))
+        patch.setenv("DOCKER_HOST", f"unix://{nowhere}/docker.sock")
+        patch.setenv("CONTAINER_HOST", f"unix://{nowhere}/podman.sock")
+        patch.setenv("KUBEMATRIX_MIRROR", "none")
+        patch.setenv("KUBEMATRIX_GITHUB_MIRROR", "none")
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """A cache of the test's own, with conda-forge switched off."""
+    monkeypatch.setenv("KUBEMATRIX_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("KUBEMATRIX_CONDA_CHANNEL", "none")
+    return tmp_path / "cache"
