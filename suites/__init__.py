@@ -1,0 +1,1 @@
+"""The bundled behaviours, one file each. docs/writing-a-behaviour.md shows how to add one."""
