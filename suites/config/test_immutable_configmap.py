@@ -8,6 +8,7 @@ import pytest
     default="1.19",
     stable="1.21",
     needs=["node"],
+    follows="control-plane",
     docs=[
         "https://kubernetes.io/docs/concepts/configuration/configmap/#configmap-immutable",
         "https://kep.k8s.io/1412",

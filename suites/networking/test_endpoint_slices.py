@@ -12,6 +12,7 @@ CONTROLLER = "endpointslice-controller.k8s.io"
     default="1.18",
     stable="1.21",
     needs=["controllers", "node"],
+    follows="control-plane",
     docs=["https://kubernetes.io/docs/concepts/services-networking/endpoint-slices/", "https://kep.k8s.io/752"],
     seconds=8,
 )

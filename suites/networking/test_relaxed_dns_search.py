@@ -10,6 +10,7 @@ SEARCHES = {"underscore": "_sip._tcp.example.com", "dot": "."}
     default="1.33",
     stable="1.34",
     needs=["node"],
+    follows="control-plane",
     docs=[
         "https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/#pod-dns-config",
         "https://kep.k8s.io/4427",

@@ -15,6 +15,7 @@ RANGE = ipaddress.ip_network("198.18.240.0/28")
     default="1.33",
     stable="1.33",
     needs=["controllers", "node", "cluster-changes"],
+    follows="control-plane",
     docs=["https://kubernetes.io/docs/tasks/network/extend-service-ip-ranges/", "https://kep.k8s.io/1880"],
     seconds=5,
 )

@@ -16,6 +16,7 @@ MARGIN_SECONDS = 1.5
     default="1.29",
     stable="1.34",
     needs=["controllers", "node"],
+    follows="control-plane",
     docs=[
         "https://kubernetes.io/docs/concepts/workloads/controllers/job/#pod-replacement-policy",
         "https://kep.k8s.io/3939",

@@ -31,7 +31,8 @@ def test_sleep_hook(namespace, observed):
     control = seconds_until_sigterm(namespace, "control")
     hooked = seconds_until_sigterm(namespace, "hooked")
     observed.note(f"SIGTERM came after {hooked:.2f} s with the hook, and {control:.2f} s without")
-    assert hooked >= SECONDS - 0.01, "SIGTERM came early"  # the clock counts in hundredths
+    if hooked < SECONDS - 0.01:  # the clock counts in hundredths
+        return observed.absent("the API server kept the sleep, but the kubelet did not wait")
     if control >= SECONDS:
         raise ClusterError(f"this node takes {control:.1f} s to send SIGTERM with no hook, so the delay proves nothing")
     return observed.present()

@@ -6,7 +6,9 @@ from kubematrix.backends.base import Access, Backend, BackendOptions, RunningClu
 from kubematrix.model.errors import Unavailable, unknown_choice
 
 _CLASSES = {
+    "kind": "KindBackend",
     "native": "NativeBackend",
+    "existing": "ExistingBackend",
 }
 AUTO_ORDER = ("native",)
 NAMES = tuple(_CLASSES)
@@ -22,9 +24,6 @@ def named(name: str, options: BackendOptions | None = None) -> Backend:
 
 def choose(name: str, options: BackendOptions) -> Backend:
     """A back end that works here. Raises with the remedy otherwise."""
-    name = name.strip().lower()
-    if name == "auto" and options.binaries:
-        name = "native"
     causes = []
     for candidate in AUTO_ORDER if name == "auto" else (name,):
         backend = named(candidate, options)

@@ -115,3 +115,9 @@ def parse_testable(text: str) -> Version:
         hint = f' For {version}0 in YAML or TOML, quote it: "{version}0".' if lost_zero else ""
         raise InputError(f"Kubernetes {version} can't be tested: the choices are {OLDEST} and later 1.x.{hint}")
     return version
+
+
+def kubelet_minors(control_plane: Version) -> list[Version]:
+    """The minors that upstream's skew policy allows on the nodes of this control plane."""
+    oldest = control_plane.minor - (3 if control_plane.at_least("1.28") else 2)
+    return [Version(1, minor) for minor in range(max(oldest, OLDEST.minor), control_plane.minor + 1)]

@@ -11,6 +11,7 @@ import pytest
 from kubematrix import backends
 from kubematrix.backends.pool import Started
 from kubematrix.model.errors import KubematrixError
+from kubematrix.model.known import excuse
 from kubematrix.model.results import Result
 from kubematrix.model.verdict import fails_run
 from kubematrix.plugin.attempt import Attempt, Connection
@@ -62,6 +63,7 @@ class Execution:
                 result.outcome, result.reason = "known", f"{report.wasxfail or 'marked xfail'}: {result.reason}"
             elif report.failed and result.outcome == "pass":  # a strict xfail that passed
                 result.outcome, result.reason = "fail", str(report.longrepr)
+            excuse(result, self._settings.known)
             self._rewrite(report, item, attempt, result, error)
             setattr(report, RESULT, msgspec.json.encode(result).decode())
         return report

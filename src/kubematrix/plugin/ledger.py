@@ -9,6 +9,7 @@ from pathlib import Path
 from kubematrix import __version__
 from kubematrix.backends.pool import Started
 from kubematrix.model.errors import KubematrixError
+from kubematrix.model.known import stale
 from kubematrix.model.results import FORMAT, ClusterRecord, Result, Results
 from kubematrix.model.spec import Spec
 from kubematrix.model.verdict import fails_run
@@ -22,7 +23,7 @@ _SAVE_SECONDS = 2.0
 
 class Ledger:
     def __init__(self, settings: Settings, folder: ReportFolder, display: Display) -> None:
-        self.folder, self._display = folder, display
+        self.folder, self._display, self._known = folder, display, settings.known
         self.results = Results(
             format=FORMAT,
             complete=False,
@@ -95,6 +96,7 @@ class Ledger:
     def close(self, *, interrupted: bool) -> None:
         with self._lock:
             self._bring_up_to_date()
+            self.results.notes += stale(self.results.results, self._known)
             self.results.complete = not interrupted and len(self._cells) == len(self.jobs)
 
     def _save_so_far(self) -> None:

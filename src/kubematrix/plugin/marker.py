@@ -4,14 +4,18 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import pytest
 
 from kubematrix.model.behaviours import Behaviour, Timeline, check_needs
-from kubematrix.model.errors import InputError
+from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.needs import nodes_for
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
 
+Follows = Literal["control-plane", "node", "both"]
+"""Whose version decides what to expect, where the nodes are older than the control plane."""
 Names = str | Sequence[str]
 
 
@@ -23,6 +27,7 @@ class Declaration:
     setup: Setup | Callable[[Version], Setup] | None
     alone: bool
     seconds: float
+    follows: Follows
     wants_node: bool
     """It gets a node where there can be one, though it runs without."""
 
@@ -45,6 +50,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         until: str | None = None,
         also_gates: Names = (),
         needs: Names | None = None,
+        follows: Follows | None = None,
         wants_node: bool = False,
         docs: Names = (),
         breaking: bool = False,
@@ -75,7 +81,10 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             breaking=breaking,
             test="" if bundled else test,
         )
-        return Declaration(row, setup, alone, seconds, wants_node or (needs is None and not bundled))
+        if follows not in (None, *get_args(Follows)):
+            raise unknown_choice("value of follows", str(follows), get_args(Follows))
+        follows = follows or ("both" if nodes_for(row.needs) else "control-plane")
+        return Declaration(row, setup, alone, seconds, follows, wants_node or (needs is None and not bundled))
 
     try:
         return behaviour(*mark.args, **mark.kwargs) if mark else behaviour(seconds=10)

@@ -9,12 +9,15 @@ import msgspec
 from kubematrix import backends
 from kubematrix.backends.base import Backend, BackendOptions
 from kubematrix.backends.selection import select
+from kubematrix.files import data_file
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
+from kubematrix.model.known import KnownFailure
 from kubematrix.model.results import Column, Skipped
 from kubematrix.model.spec import Setup, parse_component_flags
-from kubematrix.model.versions import parse_selectors
+from kubematrix.model.versions import Version, kubelet_minors, parse_selectors, parse_testable
 from kubematrix.plugin.concurrency import default_max_clusters
+from kubematrix.plugin.known_files import read_known
 
 
 class Settings(msgspec.Struct, kw_only=True):
@@ -25,6 +28,7 @@ class Settings(msgspec.Struct, kw_only=True):
     setup: Setup
     """The user's gates and flags."""
     globs: list[str]
+    known: list[KnownFailure]
     strict: bool
     keep: bool
     max_clusters: int
@@ -41,7 +45,9 @@ def choose_backend(values: Mapping[str, Any]) -> Backend:
         image=values.get("image"),
         allow_cluster_changes=switch(values, "allow_cluster_changes"),
     )
-    return backends.choose(str(values.get("backend") or "auto"), options)
+    name = str(values.get("backend") or "auto").strip().lower()
+    only_native_can = options.binaries or values.get("node_version")
+    return backends.choose("native" if name == "auto" and only_native_can else name, options)
 
 
 def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
@@ -56,11 +62,16 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
     if values.get("behaviour") is not None and not globs:
         raise InputError("--k8s-behaviour is empty. Name a behaviour (see kubematrix list), or leave the option out.")
 
+    known = [entry for path in texts(values, "known") for entry in read_known(Path(path))]
+    known += [entry for path in data_file("").glob("known-*.yaml") for entry in read_known(path)]
+    wanted_on_nodes = [parse_testable(text) for text in texts(values, "node_version")]
+
     backend = choose_backend(values)
     if setup.flags and (obstacle := backend.lacks().get("flags")):
         raise InputError(f"--k8s-component-flag can't be used: {obstacle}")
     selection = select(backend, selectors)
-    for release in selection.releases if setup.gates else ():
+    node_release = _node_release(backend, wanted_on_nodes[0], list(selection.releases)) if wanted_on_nodes else None
+    for release in [*selection.releases, *filter(None, [node_release])] if setup.gates else ():
         backend.check_gates(release, setup.gates)
     settings = Settings(
         backend=backend.name,
@@ -72,18 +83,32 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
                 backend=backend.name,
                 gates=setup.gates,
                 flags=setup.flags,
+                node_version=str(node_release) if node_release else None,
             )
             for release, requested in selection.releases.items()
         ],
         skipped=selection.skipped,
         setup=setup,
         globs=globs,
+        known=known,
         strict=switch(values, "strict"),
         keep=switch(values, "keep"),
         max_clusters=max_clusters or default_max_clusters(backend.name),
         timeout=timeout or 300,
     )
     return settings, backend
+
+
+def _node_release(backend: Backend, wanted: Version, control_planes: list[Version]) -> Version:
+    if backend.name != "native" or backend.own_version():
+        raise InputError("--k8s-node-version needs released binaries on native. Use --k8s-backend native.")
+    for control_plane in control_planes:
+        if wanted.line not in (allowed := kubelet_minors(control_plane)):
+            raise InputError(
+                f"upstream's skew policy allows no {wanted} kubelet under a {control_plane} control plane. "
+                f"The choices are: {', '.join(map(str, allowed))}"
+            )
+    return backend.resolve(wanted)
 
 
 def texts(values: Mapping[str, Any], key: str) -> list[str]:

@@ -87,9 +87,22 @@ class Components:
             flags["insecure-port"] = 0
         return self._kubernetes("apiserver", flags)
 
+    @property
+    def allocates_ranges_apart(self) -> bool:
+        """An old range allocator sleeps for 10 s as it starts, and holds up every controller after it."""
+        own_flags = self.spec.setup.flags.get("controller-manager", {})
+        return not self.spec.version.at_least("1.27") and "controllers" not in own_flags
+
+    def range_allocator(self) -> Process:
+        """A second controller manager, with that controller alone."""
+        whole = self.controller_manager()
+        # With the service-account key it would run a second token controller.
+        command = [word for word in whole.command if not word.startswith(("--controllers=", "--service-account-priv"))]
+        return Process("range-allocator", [*command, "--controllers=nodeipam"], whole.env)
+
     def controller_manager(self) -> Process:
         flags: Flags = {
-            "controllers": "*,bootstrapsigner,tokencleaner",
+            "controllers": "*,bootstrapsigner,tokencleaner" + (",-nodeipam" if self.allocates_ranges_apart else ""),
             "use-service-account-credentials": "true",
             "service-account-private-key-file": self._pki("service-accounts.key"),
             "root-ca-file": self._pki("ca.crt"),
@@ -228,7 +241,8 @@ class Components:
     def _env(self, node: Node | None = None) -> dict[str, str]:
         # None of the user's variables, and so no proxy, reaches a component.
         folders = [tools.network_tools(), tools.containerd(), tools.runc().parent] if node else []
-        return {"PATH": ":".join([*map(str, folders), tools.SYSTEM_PATH]), "HOME": str(self._layout.folder)}
+        path = ":".join([*map(str, folders), tools.SYSTEM_PATH])
+        return {"PATH": path, "HOME": self._layout.folder, "AWS_EC2_METADATA_DISABLED": "true"}
 
     def _pki(self, name: str) -> str:
         return self._layout.path(f"pki/{name}")

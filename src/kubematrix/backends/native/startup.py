@@ -54,6 +54,10 @@ class Startup:
     def controllers(self) -> None:
         self.spawn(self._components.controller_manager())
         self.spawn(self._components.scheduler())
+        if "range-allocator" in self._sandbox.ask("status"):  # of the release before an upgrade
+            self._sandbox.ask("end", name="range-allocator", seconds=0)
+        if self._components.allocates_ranges_apart:
+            self.spawn(self._components.range_allocator())
 
     def node_components(self, node: Node) -> None:
         self.spawn(self._components.kubelet(node))
@@ -68,8 +72,18 @@ class Startup:
         self._wait("apiserver", "the default namespace", lambda: self._answers("/api/v1/namespaces/default"))
 
     def wait_for_node(self, node: Node) -> None:
+        path = f"/api/v1/nodes/{node.name}"
+
         def state() -> bool | str:
-            found = self._api.get(f"/api/v1/nodes/{node.name}").body
+            found = self._api.get(path).body
+            if (
+                found.get("kind") == "Node"
+                and self._components.allocates_ranges_apart
+                and not dig(found, "spec.podCIDR")
+            ):
+                # The allocator is still asleep, and the node's network has this range already.
+                patch = {"spec": {"podCIDR": node.pod_range}}
+                self._api.request("PATCH", path, patch, content_type="application/merge-patch+json")
             taints = [taint["key"] for taint in dig(found, "spec.taints", [])]
             ready = has_condition(found, "Ready") and "node.kubernetes.io/not-ready" not in taints
             return ready or f"conditions {dig(found, 'status.conditions', [])[-1:]}, taints {taints}"

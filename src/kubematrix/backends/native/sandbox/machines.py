@@ -53,6 +53,8 @@ def connect_node(busybox: str, pid: int, link: str, router: str, address: str, r
     ip(busybox, f"link set {link} up", f"route add {address} dev {link}")
     ip(busybox, *(f"route add {route} via {address}" for route in routes))
     inside = ["link set lo up", "link set veth0 name eth0", f"addr add {address}/32 dev eth0", "link set eth0 up"]
+    # Old kubelets look for a cloud's metadata service, and wait 5 s unless they are refused at once.
+    inside.append("route add unreachable 169.254.0.0/16")
     ip(busybox, *inside, f"route add {router} dev eth0", f"route add default via {router}", pid=pid)
 
 

@@ -1,0 +1,69 @@
+"""Reads files of known failures. Every value is text, so that an unquoted 1.30 stays 1.30."""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from kubematrix.files import read_user_text
+from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.known import KnownFailure, within
+from kubematrix.model.versions import OLDEST
+
+_REQUIRED = ("behaviour", "versions", "reason")
+_KEYS = (*_REQUIRED, "symptom", "link", "measured")
+_SPELLINGS = {"behavior": "behaviour", "version": "versions"}
+
+
+def read_known(path: Path) -> list[KnownFailure]:
+    try:
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        documents = list(yaml.compose_all(read_user_text(path), Loader=loader))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}:{mark.line + 1}" if mark else path
+        raise InputError(f"{place} is not valid YAML: {getattr(error, 'problem', None) or error}") from None
+    entries = []
+    for document in documents:
+        if document.value == "":
+            continue
+        if not isinstance(document, yaml.SequenceNode):
+            raise InputError(f"{path} must be a YAML list of entries, each beginning with '- behaviour: ID'.")
+        for node in document.value:
+            line = node.start_mark.line + 1
+            try:
+                entries.append(_entry(node, f"{path.name}:{line}"))
+            except InputError as error:
+                raise InputError(f"{path}:{line}: {error}") from None
+    return entries
+
+
+def _entry(node: yaml.Node, source: str) -> KnownFailure:
+    if not isinstance(node, yaml.MappingNode):
+        raise InputError(f"an entry needs the keys {', '.join(_REQUIRED)}.")
+    fields: dict[str, yaml.Node] = {}
+    for key, value in node.value:
+        name = _text(key, "a key").lower()
+        name = _SPELLINGS.get(name, name)
+        if name not in _KEYS:
+            raise unknown_choice("key", name, _KEYS)
+        if fields.setdefault(name, value) is not value:
+            raise InputError(f"the key {name} is there twice. Begin each entry with '- '.")
+    if missing := [key for key in _REQUIRED if key not in fields or not fields[key].value]:
+        raise InputError(f"the entry has no {' and no '.join(missing)}. Every entry needs {', '.join(_REQUIRED)}.")
+    listed = fields["versions"].value if isinstance(fields["versions"], yaml.SequenceNode) else [fields["versions"]]
+    versions = tuple(span for item in listed for span in _text(item, "versions").split(","))
+    for span in versions:
+        within(span, OLDEST)
+    texts = {key: _text(fields[key], key) for key in ("behaviour", "reason", "symptom", "link") if key in fields}
+    try:
+        re.compile(texts.get("symptom", ""))
+    except re.error as error:
+        raise InputError(f"the symptom is not a regular expression ({error}). Escape its special characters.") from None
+    return KnownFailure(versions=versions, source=source, **texts)
+
+
+def _text(node: yaml.Node, what: str) -> str:
+    if not isinstance(node, yaml.ScalarNode):
+        raise InputError(f"{what} must be plain text. Put it in quotes.")
+    return str(node.value).strip()
