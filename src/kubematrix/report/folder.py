@@ -1,26 +1,27 @@
 """The report folder."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from kubematrix.files import write_atomically
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import FORMAT, Results
-from kubematrix.report import html, store
+from kubematrix.report import badge, html, inputs, markdown, store
 
 
 class ReportFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, baselines: Sequence[Results] = (), option: str = "--k8s-report") -> None:
+        """`baselines` are earlier runs to compare with. `option` is how the user names another folder."""
+        self.path, self._baselines, self._option = path, baselines, option
 
     def begin(self) -> None:
         """Proves that the folder can be written, and replaces an older report by an empty, incomplete one."""
         with self._writing():
             self.path.mkdir(parents=True, exist_ok=True)
             # First, because on a full disk the new files might not fit.
-            for name in ("results.json", "index.html"):
+            for name in ("results.json", "index.html", "matrix.md", "badge.svg"):
                 (self.path / name).unlink(missing_ok=True)
             for logs in self.path.glob("logs/kubematrix-*"):
                 shutil.rmtree(logs)
@@ -34,7 +35,20 @@ class ReportFolder:
         """The results, and every view of them."""
         self.write_results(results)
         with self._writing():
-            write_atomically(self.path / "index.html", html.render(results))
+            write_atomically(self.path / "index.html", html.render(results, self._baselines))
+            write_atomically(self.path / "matrix.md", markdown.render(results, self._baselines))
+            write_atomically(self.path / "badge.svg", badge.render(results))
+
+    def take_logs(self, sources: Sequence[tuple[Path, Results]]) -> None:
+        """Replaces its logs by those of these results, each from its own folder, and points the results at them."""
+        with self._writing():
+            self.path.mkdir(parents=True, exist_ok=True)
+            for folder, results in sources:
+                inputs.carry_logs(results, folder, self.path)
+            wanted = {cluster.logs for _, results in sources for cluster in results.clusters}
+            for logs in self.path.glob("logs/kubematrix-*"):
+                if f"logs/{logs.name}" not in wanted:
+                    shutil.rmtree(logs)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -42,5 +56,6 @@ class ReportFolder:
             yield
         except OSError as error:
             raise InputError(
-                f"can't write the report to {self.path}: {error.strerror}. Name another folder with --k8s-report."
+                f"can't write the report to {self.path}: {error.strerror or error}. "
+                f"Name another folder with {self._option}."
             ) from None

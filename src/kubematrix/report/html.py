@@ -1,5 +1,6 @@
 """The matrix as one self-contained page."""
 
+from collections.abc import Sequence
 from html import escape
 
 from kubematrix.model.results import Results
@@ -7,7 +8,7 @@ from kubematrix.model.verdict import objections
 from kubematrix.report.terminal import cell_text
 
 
-def render(results: Results) -> str:
+def render(results: Results, baselines: Sequence[Results] = ()) -> str:
     columns, cells = results.sorted_columns(), results.cells()
     head = "".join(f"<th>{escape(column.version)}</th>" for column in columns)
     rows = "".join(

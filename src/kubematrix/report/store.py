@@ -1,6 +1,5 @@
 """Reads and writes results.json."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,17 @@ def encode(results: Results) -> bytes:
 def load(path: Path) -> Results:
     """Takes a results file, or the folder that holds one."""
     path = path / "results.json" if path.is_dir() else path
+    return from_document(read_json(path), path)
+
+
+def read_json(path: Path) -> Any:
     try:
-        document = json.loads(read_user_text(path))
-    except (ValueError, RecursionError) as error:
+        return msgspec.json.decode(read_user_text(path))
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path} is cut off, or is not JSON ({error}). Copy it again, or repeat the run.") from None
+
+
+def from_document(document: Any, path: Path) -> Results:
     number = document.get("format") if isinstance(document, dict) else None
     if type(number) is not int or number < 1:
         raise InputError(f"{path} is JSON, but not kubematrix results. Name the results.json of a report folder.")
@@ -53,6 +59,8 @@ def _completed(results: Results) -> Results:
             columns[result.version, result.backend] = column
         if result.behaviour not in rows:
             rows[result.behaviour] = Behaviour(id=result.behaviour)
+    if len(results.cells()) < len(results.results):
+        raise InputError("it has two results for one cell. Merge runs with kubematrix report, not by hand.")
     for version, _ in columns:
         Version.parse(version)
     results.columns, results.behaviours = list(columns.values()), list(rows.values())

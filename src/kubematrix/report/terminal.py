@@ -3,6 +3,7 @@
 import io
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -10,6 +11,7 @@ from rich.text import Text
 
 from kubematrix.model.results import OUTCOMES, Column, Outcome, Result, Results
 from kubematrix.model.verdict import objections
+from kubematrix.report.matrix import Matrix
 
 STYLES: dict[Outcome, str] = {
     "pass": "green",
@@ -34,7 +36,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
-def render(results: Results, *, width: int = 100, colour: bool = False) -> str:
+def render(results: Results, *, width: int = 100, colour: bool = False, baselines: Sequence[Results] = ()) -> str:
     output = io.StringIO()
     row_width = max((len(row.id) for row in results.behaviours), default=0)
     console = Console(
@@ -46,7 +48,7 @@ def render(results: Results, *, width: int = 100, colour: bool = False) -> str:
     for first in range(0, len(columns) if results.behaviours else 0, fitting):
         console.print(_table(results, columns[first : first + fitting]))
         console.line()
-    for line in _remarks(results):
+    for line in (*_remarks(results), *_changes(results, baselines)):
         console.print(printable(line))
     for column in columns:
         counts = results.counts(column)
@@ -88,3 +90,11 @@ def _remarks(results: Results) -> list[str]:
         lines.append(f"not-run: {next(iter(ids)) if len(ids) == 1 else f'each of {len(ids)} behaviours'} {reason}")
     lines += [f"skipped: {skipped.reason}" for skipped in results.unavailable]
     return lines + [f"note: {note}" for note in results.notes]
+
+
+def _changes(results: Results, baselines: Sequence[Results]) -> list[str]:
+    return [
+        f"{change}: {cell.behaviour.id} on {cell.heading.label} was {cell.was}, now {cell.state.word}"
+        for change, cells in (Matrix(results, baselines).changes if baselines else {}).items()
+        for cell in cells
+    ]

@@ -1,0 +1,88 @@
+"""The matrix as GitHub's Markdown, for a job summary or a pull request."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from kubematrix.model.results import Results
+from kubematrix.report.matrix import Cell, Matrix, counted
+from kubematrix.report.states import STATES
+
+_LISTED = 50
+
+
+def render(results: Results, baselines: Sequence[Results] = ()) -> str:
+    matrix = Matrix(results, baselines)
+    blocks = [f"## {'❌' if matrix.objections else '✅'} Kubernetes matrix: {text(matrix.answer)}", matrix.scope]
+    blocks += [bullets([text(line) for line in (*matrix.objections, *matrix.remarks)])]
+    if baselines:
+        blocks += _changes(matrix)
+    if matrix.failures:
+        blocks += ["### Failures", bullets([_failure(cell) for cell in matrix.failures])]
+    if matrix.cells:
+        blocks += ["### Versions", _versions(matrix), "### Behaviours", _behaviours(matrix)]
+        blocks += [" · ".join(f"{s.emoji} {s.word}: {s.meaning}" for s in STATES if matrix.states[s])]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def text(words: str) -> str:
+    """Anybody's text, on one line and with no markup, link or mention in it."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~&$#]|^[-+=]|:(?=\S)|(?<=www)\.", r"\\\g<0>", _one_line(words))
+    return escaped.replace("@", "@\N{WORD JOINER}")
+
+
+def code(words: str) -> str:
+    """Anybody's text as a code span. Within a table, `table` looks after its bars."""
+    words = _one_line(words) or " "
+    fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
+    return f"{fence} {words} {fence}" if "`" in words else f"`{words}`"
+
+
+def bullets(lines: Sequence[str], limit: int = _LISTED) -> str:
+    more = [f"and {len(lines) - limit} more"] if len(lines) > limit else []
+    return "\n".join(f"- {line}" for line in (*lines[:limit], *more))
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in cells) + " |"
+
+    return "\n".join(map(line, (head, ["---"] * len(head), *rows)))
+
+
+def _one_line(words: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", words).strip()
+
+
+def _where(cell: Cell) -> str:
+    return f"{code(cell.behaviour.id)} on {text(cell.heading.label)}"
+
+
+def _failure(cell: Cell) -> str:
+    reason = (cell.result and cell.result.reason) or "no reason was given"
+    return f"{cell.state.emoji} {_where(cell)}: {code(reason if len(reason) <= 300 else reason[:300] + '…')}"
+
+
+def _changes(matrix: Matrix) -> list[str]:
+    blocks = [f"### Changes against {counted(len(matrix.history.runs), 'earlier run')}"]
+    for change, cells in matrix.changes.items():
+        lines = [f"{_where(cell)}: was {text(cell.was)}, now {cell.state.word}" for cell in cells]
+        blocks += [f"**{change.capitalize()}**", bullets(lines)]
+    if not any(cell.past for cell in matrix.cells) and not matrix.changes:
+        return [*blocks, "No cell can be compared."]
+    return blocks if matrix.changes else [*blocks, "No cell changed."]
+
+
+def _versions(matrix: Matrix) -> str:
+    rows = [
+        [text(heading.column.version), text(heading.column.backend), heading.tally + " (partial)" * heading.partial]
+        for heading in matrix.headings
+    ]
+    return table(["release", "back end", "cells"], rows)
+
+
+def _behaviours(matrix: Matrix) -> str:
+    rows = [
+        [code(row.behaviour.id), *(f"{cell.state.emoji} {cell.state.word}" for cell in row.cells)]
+        for row in matrix.rows
+    ]
+    return table(["behaviour", *(text(heading.label) for heading in matrix.headings)], rows)
