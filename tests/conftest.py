@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import host
+from tests.mirror import Mirror
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -29,3 +32,19 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("KUBEMATRIX_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("KUBEMATRIX_CONDA_CHANNEL", "none")
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """A warm cache in which only this test has clusters. The test fails if any trace of one is left."""
+    folder = host.private_cache(tmp_path / "cache")
+    monkeypatch.setenv("KUBEMATRIX_CACHE", str(folder))
+    yield folder
+    host.assert_nothing_left(folder, seconds=30)
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    with Mirror() as server:
+        monkeypatch.setenv("KUBEMATRIX_MIRROR", server.url)
+        yield server

@@ -37,6 +37,8 @@ def within(span: str, release: Version) -> bool:
     first, dots, last = (part.strip() for part in span.partition(".."))
     if not dots:
         return Version.parse(first).covers(release)
+    if not first and not last:
+        raise InputError("a range needs an end. Write A..B, ..B, A.. or all.")
     low, high = (Version.parse(end) if end else None for end in (first, last))
     if low and high and high < low and not high.covers(low):
         raise InputError(f"the range {span!r} runs backwards. Write {last}..{first}.")

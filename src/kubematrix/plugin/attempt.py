@@ -58,7 +58,7 @@ class Attempt:
 
     def close(self) -> None:
         try:
-            if self.cluster:
+            if self.cluster and self.outcome:  # after an interruption, all goes with the cluster
                 self.cluster.clean_up(wait=self.job.alone)
         except ClusterError:
             if self.outcome != "error":  # a broken cluster has been reported once already

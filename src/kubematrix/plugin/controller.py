@@ -17,25 +17,22 @@ from kubematrix.plugin.display import Display
 from kubematrix.plugin.execution import RESULT
 from kubematrix.plugin.fleet import Fleet
 from kubematrix.plugin.ledger import Ledger
+from kubematrix.plugin.signals import Interruption
 from kubematrix.report import terminal
 
-_ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 class Controller:
     def __init__(self, fleet: Fleet, ledger: Ledger, display: Display) -> None:
         self._fleet, self._ledger, self._display = fleet, ledger, display
-        self._handlers: dict[int, Any] = {}
-        self._ending = False
+        self._interruption = Interruption()
         self._other_failures = 0
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         progress.cancelled.clear()
-        if threading.current_thread() is threading.main_thread():
-            ignored_hangup = [number for number in _ENDINGS[2:] if signal.getsignal(number) == signal.SIG_IGN]  # nohup
-            self._handlers = {n: signal.signal(n, self._interrupt) for n in _ENDINGS if n not in ignored_hangup}
+        self._interruption.install()
         if self._display.enabled and (reporter := session.config.pluginmanager.getplugin("terminalreporter")):
             reporter.showfspath = reporter._show_progress_info = False
 
@@ -92,18 +89,11 @@ class Controller:
 
     def pytest_unconfigure(self) -> None:
         self._close()  # again, for a session that failed to start
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
+        self._interruption.restore()
 
     def _close(self) -> None:
-        self._ending = True
+        self._interruption.ending = True
         progress.cancelled.set()
         self._fleet.close()
         progress.cancelled.clear()
         self._display.close()
-
-    def _interrupt(self, number: int, _: object) -> None:
-        # Once clean-up has begun, a further signal would only cut it short. It has its own deadlines.
-        if not self._ending:
-            self._ending = True
-            raise KeyboardInterrupt(signal.Signals(number).name)

@@ -33,6 +33,12 @@ class Distributed:
             "channel": link.channel,
         }
 
+    def pytest_keyboard_interrupt(self) -> None:
+        # Ctrl-C reaches local workers too, but SIGTERM and remote machines get no such help.
+        for node, link in self._links.items():
+            if link.collected and not node.shutting_down:
+                link.send(messages.Abandon())
+
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_xdist_make_scheduler(self) -> "Scheduler":
         return Scheduler(self._fleet, self._links)

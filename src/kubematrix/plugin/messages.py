@@ -51,7 +51,11 @@ class ClusterStopped(msgspec.Struct, tag=True):
     problems: list[str]
 
 
-Message = Collected | UseCluster | StartCluster | ClusterStarted | StopCluster | ClusterStopped
+class Abandon(msgspec.Struct, tag=True):
+    """To a worker: the run was interrupted, so leave the current test."""
+
+
+Message = Abandon | Collected | UseCluster | StartCluster | ClusterStarted | StopCluster | ClusterStopped
 _decoder = msgspec.json.Decoder(Message)
 
 

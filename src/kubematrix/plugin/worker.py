@@ -1,5 +1,7 @@
 """An xdist worker's side: it runs the jobs it is sent, and on a remote machine it may own the clusters."""
 
+import os
+import signal
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -12,6 +14,7 @@ from kubematrix.backends.pool import Pool, Started
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import JOB
 from kubematrix.plugin.jobs import Job
+from kubematrix.plugin.signals import Interruption
 
 
 class Pause(pytest.Item):
@@ -25,6 +28,7 @@ class Worker:
     def __init__(self, channel: Any, backend: Backend) -> None:
         self._channel, self._pool = channel, Pool(backend)
         self._clusters: dict[str, Started] = {}
+        self._interruption = Interruption()
         channel.setcallback(self._receive)
 
     def cluster_for(self, job: Job) -> Started:
@@ -37,6 +41,7 @@ class Worker:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        self._interruption.install()
         session.items.append(Pause.from_parent(session, name="pause"))
         return (yield)
 
@@ -46,10 +51,13 @@ class Worker:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
+        self._interruption.ending = True
         self._pool.close()
 
     def _receive(self, data: bytes) -> None:
         match messages.decode(data):
+            case messages.Abandon() if not self._interruption.ending:
+                os.kill(os.getpid(), signal.SIGINT)
             case messages.UseCluster(nodeid, started):
                 self._clusters[nodeid] = started
             case messages.StartCluster(spec):

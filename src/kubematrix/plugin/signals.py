@@ -1,0 +1,28 @@
+"""Ctrl-C and its kin end a run once. A further signal would only cut the clean-up short, which has its own deadlines."""
+
+import signal
+import threading
+from typing import Any
+
+
+class Interruption:
+    def __init__(self) -> None:
+        self.ending = False
+        self._previous: dict[int, Any] = {}
+
+    def install(self) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            return
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not under nohup
+            numbers.append(signal.SIGHUP)
+        self._previous = {number: signal.signal(number, self._interrupt) for number in numbers}
+
+    def restore(self) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
+
+    def _interrupt(self, number: int, _: object) -> None:
+        if not self.ending:
+            self.ending = True
+            raise KeyboardInterrupt(signal.Signals(number).name)

@@ -1,0 +1,60 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kubematrix.model.behaviours import Behaviour
+from kubematrix.model.results import Column
+from kubematrix.model.spec import Setup, Spec
+from kubematrix.plugin.dispatch import LOCAL, Dispatcher
+from kubematrix.plugin.jobs import Job, share_clusters
+
+
+def job(name, minor=34, seconds=1, alone=False, **spec):
+    release = f"1.{minor}.0"
+    column = Column(version=release, requested=release, backend="native")
+    spec = Spec(release=release, **spec)
+    return Job(nodeid=name, behaviour=Behaviour(id=name), column=column, expected="present", spec=spec, alone=alone, seconds=seconds)
+
+
+def test_the_longest_runs_first_and_a_lone_test_last():
+    dispatcher = Dispatcher([job("short"), job("lone", seconds=9, alone=True), job("long", seconds=5)], 1, 1, False)
+    dispatcher.to_start([LOCAL])[0].state = "ready"
+    first, second = dispatcher.next_job(LOCAL), dispatcher.next_job(LOCAL)
+    assert (first.nodeid, second.nodeid, dispatcher.next_job(LOCAL)) == ("long", "short", None)
+    dispatcher.finish(first)
+    dispatcher.finish(second)
+    assert dispatcher.next_job(LOCAL).nodeid == "lone"
+
+
+def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
+    jobs = [job("api", nodes=0), job("node"), job("flags", nodes=0, setup=Setup(gates={"A": True})), job("old", 20, nodes=0)]
+    share_clusters(jobs)
+    assert [each.spec.nodes for each in jobs] == [1, 1, 0, 0]
+
+
+@given(
+    st.lists(st.tuples(st.integers(30, 34), st.integers(1, 9), st.booleans()), max_size=20),
+    st.integers(1, 3),
+    st.sampled_from([[LOCAL], ["a", "b"]]),
+    st.randoms(use_true_random=False),
+)
+def test_in_any_order_of_events_each_job_runs_once_within_the_bounds(drawn, most, sites, random):
+    jobs = [job(str(number), *fields) for number, fields in enumerate(drawn)]
+    dispatcher = Dispatcher(jobs, most, 2, False)
+    pending, ran, starts = [], [], []
+    while dispatcher.has_waiting or dispatcher.has_clusters:
+        pending += [lambda group=group: setattr(group, "state", "stopped") for group in dispatcher.to_stop()]
+        for group in dispatcher.to_start(sites):
+            starts.append(group.spec.key)
+            pending.append(lambda group=group: setattr(group, "state", "ready"))
+        for site in sites:
+            while taken := dispatcher.next_job(site):
+                group = dispatcher.group_of(taken)
+                assert (group.state, group.site) == ("ready", site)
+                assert len(group.running) == 1 or not any(other.alone for other in group.running)
+                ran.append(taken.nodeid)
+                pending.append(lambda taken=taken: dispatcher.finish(taken))
+            live = [g for g in dispatcher.groups if g.site == site and g.state not in ("unstarted", "stopped")]
+            assert len(live) <= most
+        pending.pop(random.randrange(len(pending)))()
+    assert sorted(ran) == sorted(each.nodeid for each in jobs)
+    assert sorted(starts) == sorted({each.spec.key for each in jobs})

@@ -1,0 +1,57 @@
+import base64
+import json
+
+import msgspec
+import pytest
+
+from kubematrix.backends.certificates import Authority
+from kubematrix.client.evidence import Recorder
+from kubematrix.client.reply import Reply
+
+SECRET = "hunter2-value"
+ENCODED = base64.b64encode(SECRET.encode()).decode()
+SECRETS = "/api/v1/namespaces/a/secrets"
+
+
+def recorded(path, received, sent=None, later=""):
+    recorder = Recorder()
+    recorder.request(Reply("POST", path, 200, {}, json.dumps(received).encode()), sent)
+    recorder.add("command", "cat", later)
+    return msgspec.json.encode(recorder.entries()).decode()
+
+
+@pytest.mark.parametrize(
+    ("path", "received", "sent"),
+    [
+        (SECRETS, {"kind": "Secret", "data": {"k": ENCODED}}, {"stringData": {"k": SECRET}}),
+        ("/api/v1/secrets", {"kind": "SecretList", "items": [{"data": {"k": ENCODED}}]}, None),
+        (f"{SECRETS}/s", {}, [{"op": "add", "path": "/data/k", "value": ENCODED}]),
+        ("/api/v1/namespaces/a/serviceaccounts/b/token", {"status": {"token": SECRET}}, None),
+        ("/api/v1/namespaces/a/pods", {"env": [{"name": "DB_PASSWORD", "value": SECRET}]}, None),
+    ],
+)
+def test_a_secret_is_removed_wherever_it_turns_up(path, received, sent):
+    evidence = recorded(path, received, sent, later=f"the pod printed {SECRET}")
+    assert "the pod printed" in evidence
+    assert SECRET not in evidence
+    assert ENCODED not in evidence
+
+
+def test_keys_and_tokens_are_removed_from_any_text():
+    key = Authority("a").identity.key
+    token = "eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzb21lb25lIn0.c2ln"
+    text = f"{key} {base64.b64encode(key.encode()).decode()} {token} Bearer abcdefgh1 --token=xyz end"
+    assert Recorder().scrub(text).split() == ["[removed]"] * 3 + ["Bearer", "[removed]", "--token=[removed]", "end"]
+
+
+def test_other_data_is_kept():
+    assert "green" in recorded("/api/v1/namespaces/a/configmaps", {"kind": "ConfigMap", "data": {"colour": "green"}})
+
+
+def test_a_long_record_keeps_its_beginning_and_its_end():
+    recorder = Recorder()
+    for number in range(500):
+        recorder.add("note", str(number), "x" * 10_000)
+    entries = recorder.entries()
+    assert (entries[0].title, entries[10].title, entries[-1].title) == ("0", "440 entries left out", "499")
+    assert max(len(entry.detail) for entry in entries) < 3100
