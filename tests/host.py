@@ -35,7 +35,10 @@ def private_cache(folder, shared=("programs", "listings")):
 
 def settings():
     """What a cluster must leave as it is: sysctls, routes, devices and the firewall."""
-    paths = [Path("/proc/sys", name) for name in _SYSCTLS] + [Path("/proc/net/route"), Path("/proc/net/ip_tables_names")]
+    paths = [Path("/proc/sys", name) for name in _SYSCTLS] + [
+        Path("/proc/net/route"),
+        Path("/proc/net/ip_tables_names"),
+    ]
     state = {str(path): path.read_text() for path in paths if os.access(path, os.R_OK)}
     state["devices"] = sorted(psutil.net_if_addrs())
     if os.geteuid() == 0:

@@ -24,7 +24,10 @@ def releases(empty_cache, mirror):
     [
         (["--k8s-version", "one"], "Write 1.34, v1.34"),
         (["--k8s-version", "1.99"], "Kubernetes 1.99 can't be had"),
-        (["--k8s-version", "1.34", "--k8s-behaviour", "workloads/slep-hook", "-n2"], "Did you mean workloads/sleep-hook?"),
+        (
+            ["--k8s-version", "1.34", "--k8s-behaviour", "workloads/slep-hook", "-n2"],
+            "Did you mean workloads/sleep-hook?",
+        ),
         (["--k8s-version", "1.34", "--k8s-report", "/dev/null/out"], "can't write the report to /dev/null/out"),
         ([], "name a version"),
     ],
@@ -59,7 +62,11 @@ def test_bad_options(values, says):
 
 @pytest.mark.parametrize(
     ("fields", "says"),
-    [({"defualt": "1.30"}, "The arguments are: id, gate"), ({"needs": ["nodes"]}, "Did you mean node"), ({"default": 1.3}, "Quote it")],
+    [
+        ({"defualt": "1.30"}, "The arguments are: id, gate"),
+        ({"needs": ["nodes"]}, "Did you mean node"),
+        ({"default": 1.3}, "Quote it"),
+    ],
 )
 def test_a_marker_typo_is_loud(fields, says):
     with pytest.raises(InputError, match=says):
@@ -110,5 +117,5 @@ def test_without_a_version_the_plugin_loads_and_changes_nothing(tmp_path):
 def test_native_says_why_it_cannot_run_on_macos(monkeypatch):
     backend = backends.named("native")
     monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(Unavailable, match="Linux only. Use --k8s-backend kind or existing"):
+    with pytest.raises(Unavailable, match=r"Linux only\. Use --k8s-backend kind or existing"):
         backend.preflight()

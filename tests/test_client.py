@@ -99,5 +99,5 @@ def test_dig():
 
 
 def test_an_expired_wait_shows_the_last_state():
-    with pytest.raises(WaitExpired, match="for a pod. Last seen: 'Pending'"):
+    with pytest.raises(WaitExpired, match=r"for a pod\. Last seen: 'Pending'"):
         poll("a pod", lambda: "Pending", lambda phase: phase == "Running", seconds=0.05)

@@ -12,7 +12,15 @@ def job(name, minor=34, seconds=1, alone=False, **spec):
     release = f"1.{minor}.0"
     column = Column(version=release, requested=release, backend="native")
     spec = Spec(release=release, **spec)
-    return Job(nodeid=name, behaviour=Behaviour(id=name), column=column, expected="present", spec=spec, alone=alone, seconds=seconds)
+    return Job(
+        nodeid=name,
+        behaviour=Behaviour(id=name),
+        column=column,
+        expected="present",
+        spec=spec,
+        alone=alone,
+        seconds=seconds,
+    )
 
 
 def test_the_longest_runs_first_and_a_lone_test_last():
@@ -26,7 +34,12 @@ def test_the_longest_runs_first_and_a_lone_test_last():
 
 
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
-    jobs = [job("api", nodes=0), job("node"), job("flags", nodes=0, setup=Setup(gates={"A": True})), job("old", 20, nodes=0)]
+    jobs = [
+        job("api", nodes=0),
+        job("node"),
+        job("flags", nodes=0, setup=Setup(gates={"A": True})),
+        job("old", 20, nodes=0),
+    ]
     share_clusters(jobs)
     assert [each.spec.nodes for each in jobs] == [1, 1, 0, 0]
 

@@ -13,7 +13,9 @@ FILE = "- behaviour: a/b\n  versions: [1.30, 1.34.0]\n  reason: Ours é\n"
 
 
 def cell(behaviour="a/b", version="1.34.0", outcome="fail", reason="it is stuck"):
-    return Result(behaviour=behaviour, version=version, outcome=outcome, expected="present", observed=None, reason=reason)
+    return Result(
+        behaviour=behaviour, version=version, outcome=outcome, expected="present", observed=None, reason=reason
+    )
 
 
 @pytest.mark.parametrize(

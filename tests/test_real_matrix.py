@@ -45,7 +45,9 @@ def test_a_gate_turned_off_is_expected_and_observed_absent(tmp_path):
 
 def test_a_controller_switched_off_fails_the_cell(tmp_path):
     flag = "--k8s-component-flag=controller-manager:controllers=*,-endpointslice"
-    run = kubematrix("run", "--k8s-version=1.34", "--k8s-behaviour=networking/endpoint-slices", flag, "-n0", cwd=tmp_path)
+    run = kubematrix(
+        "run", "--k8s-version=1.34", "--k8s-behaviour=networking/endpoint-slices", flag, "-n0", cwd=tmp_path
+    )
     assert (run.status, run.cells) == (1, {("networking/endpoint-slices", "1.34"): "fail"}), run
     (cluster,) = store.load(tmp_path / "reports").clusters
     assert (tmp_path / "reports" / cluster.logs / "controller-manager.log").stat().st_size

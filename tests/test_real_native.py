@@ -1,12 +1,9 @@
 """The native back end itself: several nodes, no root, an own build, and what other users can reach."""
 
 import os
-import shutil
 import socket
 import ssl
 import stat
-import subprocess
-from pathlib import Path
 
 import psutil
 import pytest
@@ -14,7 +11,6 @@ import pytest
 from kubematrix import backends
 from kubematrix.binaries import tools
 from kubematrix.binaries.releases import Releases
-from kubematrix.client.api import Api
 from kubematrix.model.errors import ClusterError
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
@@ -91,7 +87,9 @@ def answers_without_a_certificate(port):
         return ""
 
 
-@pytest.mark.parametrize("user", [pytest.param([], marks=needs_node, id="root"), pytest.param(AS_ORDINARY_USER, id="user")])
+@pytest.mark.parametrize(
+    "user", [pytest.param([], marks=needs_node, id="root"), pytest.param(AS_ORDINARY_USER, id="user")]
+)
 def test_a_kept_cluster_is_closed_to_other_users_and_clean_leaves_it_alone(tmp_path, cache, user):
     (tmp_path / "test_own.py").write_text("def test_fails(cluster): assert False\n")
     done = run([*user, *PYTEST, "--k8s-version=1.34", "--k8s-keep", "-n0"], tmp_path)

@@ -29,7 +29,12 @@ def test_row(namespace, observed, number):
 def test_a_crashed_worker_costs_one_cell(tmp_path):
     (tmp_path / "test_own.py").write_text(TESTS.format(trouble="os.kill(os.getpid(), 9)"))
     run = run_pytest("--k8s-version=1.34", "-n2", cwd=tmp_path)
-    assert [run.cells[f"own/row[{number}]", "1.34"] for number in range(4)] == ["present", "error", "present", "present"]
+    assert [run.cells[f"own/row[{number}]", "1.34"] for number in range(4)] == [
+        "present",
+        "error",
+        "present",
+        "present",
+    ]
     assert (run.status, len(run.results["clusters"])) == (1, 1), run
 
 
@@ -39,7 +44,7 @@ def test_remote_workers_start_clusters_where_they_run_and_send_back_logs(tmp_pat
     busybox, python = shlex.quote(str(tools.busybox())), shlex.quote(sys.executable)
     elsewhere = tmp_path / "elsewhere"
     # It has loopback alone, and so no default route.
-    elsewhere.write_text(f"#!{tools.busybox()} sh\n{busybox} ip link set lo up\nexec {python} \"$@\"\n")
+    elsewhere.write_text(f'#!{tools.busybox()} sh\n{busybox} ip link set lo up\nexec {python} "$@"\n')
     elsewhere.chmod(0o755)
     workers = ["--dist=load", "--tx", f"2*popen//python={tools.busybox()} unshare -n {elsewhere}"]
     for version in ("1.32", "1.34"):

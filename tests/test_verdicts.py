@@ -51,7 +51,14 @@ def test_only_agreement_passes(expected, observed):
 
 def results_of(columns, **fields):
     cells = [
-        Result(behaviour=f"a/{row}", version=f"1.{30 + n}.0", backend="b", outcome=outcome, expected="present", observed=None)
+        Result(
+            behaviour=f"a/{row}",
+            version=f"1.{30 + n}.0",
+            backend="b",
+            outcome=outcome,
+            expected="present",
+            observed=None,
+        )
         for n, outcomes in enumerate(columns)
         for row, outcome in enumerate(outcomes)
     ]

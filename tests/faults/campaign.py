@@ -44,7 +44,9 @@ def main():
         try:
             status, outcomes = scenario(folder, Random(f"{options.seed}/{number}"), backend)
         except Exception:
-            print(f"trial {number}, {name}: BROKE A RULE. Its files are in {folder}\n{traceback.format_exc()}", flush=True)
+            print(
+                f"trial {number}, {name}: BROKE A RULE. Its files are in {folder}\n{traceback.format_exc()}", flush=True
+            )
             return "broke a rule"
         shutil.rmtree(folder)
         print(f"trial {number}, {name}: exit {status}, cells {outcomes}", flush=True)

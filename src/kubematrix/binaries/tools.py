@@ -73,8 +73,8 @@ def coredns() -> Path:
 
 
 def network_tools() -> Path:
-    """The folder with iptables and conntrack."""
-    return _first_of("network-tools", [_network_tools_from_apt], [*_IPTABLES, "conntrack"])
+    """The folder with iptables and conntrack, and ipset where apt supplies them."""
+    return _first_of("network-tools-2", [_network_tools_from_apt], [*_IPTABLES, "conntrack"])
 
 
 def _first_of(name: str, sources: list[Source], programs: list[str]) -> Path:
@@ -137,7 +137,7 @@ def _from_path(programs: list[str]) -> Source:
 def _network_tools_from_apt(folder: Path) -> None:
     root = folder / "root"
     root.mkdir()
-    debian.unpack(["iptables", "conntrack"], root, dependencies=True, any_suite=True)
+    debian.unpack(["iptables", "conntrack", "ipset"], root, dependencies=True, any_suite=True)
     for unused in [*root.glob("usr/share"), *root.glob("usr/lib/*/gconv")]:
         shutil.rmtree(unused)
 
@@ -148,7 +148,8 @@ def _network_tools_from_apt(folder: Path) -> None:
     libraries = ":".join(f"$top/{path.relative_to(folder)}" for path in root.glob("**/lib/*-linux-gnu"))
     (folder / "bin").mkdir()
     commands = {name: f'"$top/{find("xtables-nft-multi")}" {name}' for name in _IPTABLES}
-    for name, command in (commands | {"conntrack": f'"$top/{find("sbin/conntrack")}"'}).items():
+    commands |= {name: f'"$top/{find("sbin/" + name)}"' for name in ("conntrack", "ipset")}
+    for name, command in commands.items():
         (folder / "bin" / name).write_text(
             '#!/bin/sh\ntop="${0%/*}/.."\n'
             f'export XTABLES_LIBDIR="$top/{find("xtables")}"\n'

@@ -46,7 +46,7 @@ def given(config: pytest.Config) -> dict[str, Any]:
         if value is None:
             try:
                 value = config.getini(f"k8s_{option.key}")
-            except TypeError:  # a value of a [tool.pytest] table that is not a string
+            except (TypeError, pytest.UsageError):  # a value of a [tool.pytest] table that is not a string
                 value = _raw_setting(config, f"k8s_{option.key}")
         values[option.key] = value
     return values

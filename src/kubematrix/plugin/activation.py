@@ -1,5 +1,6 @@
 """Wires the plugin's parts together for this process: a worker, a controller, or a serial run."""
 
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from kubematrix.model.errors import KubematrixError
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import Collection
 from kubematrix.plugin.execution import Execution
-from kubematrix.plugin.settings import Settings, resolve
+from kubematrix.plugin.settings import Settings, resolve, texts
 
 
 def activate(config: pytest.Config, values: dict[str, Any]) -> None:
@@ -51,9 +52,11 @@ def _activate_controller(config: pytest.Config, values: dict[str, Any]) -> None:
     from kubematrix.plugin.ledger import Ledger
     from kubematrix.plugin.serial import Serial
     from kubematrix.report.folder import ReportFolder
+    from kubematrix.report.inputs import load_baselines
 
+    baselines = load_baselines([Path(path) for path in texts(values, "baseline")])  # it may be the report's own folder
     # From here on, whatever becomes of this run, the folder doesn't show an older one's results.
-    folder = ReportFolder(config.invocation_params.dir / str(values["report"] or "reports"))
+    folder = ReportFolder(config.invocation_params.dir / str(values["report"] or "reports"), baselines=baselines)
     folder.begin()
     settings, backend = resolve(values)
     display = Display(enabled=config.option.verbose == 0)

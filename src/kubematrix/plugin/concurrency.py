@@ -15,7 +15,11 @@ def default_workers() -> int:
     return min(max(4 * cores(), 6), 16)
 
 
-def default_max_clusters(backend: str) -> int:
+def most_clusters(backend: str, asked: int | None) -> int:
+    if backend == "existing":
+        return 1  # every spec is the same real cluster there
+    if asked:
+        return asked
     # A native cluster takes about 0.7 GiB and a kind node as much, but kind's start is ten times the work.
     by_cores = 3 * cores() if backend == "native" else cores()
     return max(1, min(by_cores, _free_memory() // _GIB - 1, 8))

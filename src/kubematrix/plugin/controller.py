@@ -1,8 +1,6 @@
 """The beginning and the end of a run: signals, the report, the summary and the exit status."""
 
 import shlex
-import signal
-import threading
 from collections.abc import Generator
 from typing import Any
 
@@ -80,7 +78,8 @@ class Controller:
             return
         writer = terminalreporter._tw
         terminalreporter.section("Kubernetes matrix")
-        writer.write(terminal.render(self._ledger.results, width=writer.fullwidth, colour=writer.hasmarkup))
+        results, baselines = self._ledger.results, self._ledger.folder.baselines
+        writer.write(terminal.render(results, width=writer.fullwidth, colour=writer.hasmarkup, baselines=baselines))
         for access in self._fleet.pool.kept:
             writer.line(f"kept {access.name}: export KUBECONFIG={shlex.quote(access.kubeconfig)}")
         if self._fleet.pool.kept:

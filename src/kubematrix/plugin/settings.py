@@ -16,7 +16,7 @@ from kubematrix.model.known import KnownFailure
 from kubematrix.model.results import Column, Skipped
 from kubematrix.model.spec import Setup, parse_component_flags
 from kubematrix.model.versions import Version, kubelet_minors, parse_selectors, parse_testable
-from kubematrix.plugin.concurrency import default_max_clusters
+from kubematrix.plugin.concurrency import most_clusters
 from kubematrix.plugin.known_files import read_known
 
 
@@ -93,7 +93,7 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
         known=known,
         strict=switch(values, "strict"),
         keep=switch(values, "keep"),
-        max_clusters=max_clusters or default_max_clusters(backend.name),
+        max_clusters=most_clusters(backend.name, max_clusters),
         timeout=timeout or 300,
     )
     return settings, backend

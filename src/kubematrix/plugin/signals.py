@@ -1,4 +1,4 @@
-"""Ctrl-C and its kin end a run once. A further signal would only cut the clean-up short, which has its own deadlines."""
+"""Ctrl-C and its kin end a run once. A further signal would only cut short a clean-up that has its own deadlines."""
 
 import signal
 import threading
