@@ -1,0 +1,37 @@
+"""Finds out whether kube-proxy takes its backends from EndpointSlices or from Endpoints."""
+
+from kubematrix.testing import dig
+
+SLICES = {"by-slice": "answered", "by-endpoints": "refused"}
+ENDPOINTS = {"by-slice": "refused", "by-endpoints": "answered"}
+
+
+def observe_source_of_backends(namespace, observed, connect):
+    """`connect` takes a Service's address, and returns "answered", "refused" or what else it saw."""
+    web = namespace.start(namespace.web_pod("web", nodeSelector={"kubernetes.io/os": "linux"}))
+    backend = dig(web, "status.podIP")
+
+    def service(name, *, with_slice, with_endpoints):
+        address = namespace.create("networking/selectorless-service.yaml", name=name)["spec"]["clusterIP"]
+        if with_slice:
+            namespace.create("networking/endpoint-slice.yaml", name=name, address=backend)
+        if with_endpoints:
+            namespace.create("networking/endpoints.yaml", name=name, address=backend, mirrored=False)
+        return address
+
+    addresses = {
+        "by-slice": service("by-slice", with_slice=True, with_endpoints=False),
+        "by-endpoints": service("by-endpoints", with_slice=False, with_endpoints=True),
+    }
+    # It is made last, so once it answers, kube-proxy has seen the other two.
+    control = service("by-both", with_slice=True, with_endpoints=True)
+    namespace.until("the control Service to answer", lambda: connect(control), lambda seen: seen == "answered")
+    seen = namespace.until(
+        "one Service to answer, and the other to refuse",
+        lambda: {name: connect(address) for name, address in addresses.items()},
+        lambda seen: seen in (SLICES, ENDPOINTS),
+        seconds=45,
+    )
+    if seen == ENDPOINTS:
+        return observed.absent("only the Service that is backed by Endpoints answers")
+    return observed.present()

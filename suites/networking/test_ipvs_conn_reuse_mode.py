@@ -1,0 +1,39 @@
+import re
+
+import pytest
+
+from .ipvs import SETUP, start_node_pod
+
+
+@pytest.mark.behaviour(
+    "networking/ipvs-conn-reuse-mode",
+    default="1.22",
+    needs=["node", "ipvs"],
+    follows="node",
+    setup=SETUP,
+    docs="https://github.com/kubernetes/kubernetes/pull/102122",
+    seconds=4,
+)
+def test_ipvs_conn_reuse_mode(cluster, namespace, observed):
+    """On Linux 5.9 or later, kube-proxy in IPVS mode MUST leave net.ipv4.vs.conn_reuse_mode as it is.
+
+    Each node has a new network namespace, in which the kernel starts with 1. The change was backported to 1.20 and
+    1.21 in January 2022, so their last patches show it early. Some vendors also leave it alone on a patched 4.19
+    kernel, which upstream doesn't.
+    """
+
+    def setting(name):
+        return namespace.exec("node", ["cat", f"/proc/sys/net/ipv4/vs/{name}"]).stdout.strip()
+
+    pod, mode = start_node_pod(namespace)
+    kernel = cluster.get("Node", pod["spec"]["nodeName"])["status"]["nodeInfo"]["kernelVersion"]
+    if [int(number) for number in re.findall(r"\d+", kernel)[:2]] < [5, 9]:
+        pytest.skip(f"needs Linux 5.9 or later: the node runs {kernel}.")
+    assert mode == "ipvs"
+    # kube-proxy sets this one just after it has dealt with conn_reuse_mode.
+    namespace.until("kube-proxy to have set its sysctls", lambda: setting("expire_nodest_conn") == "1")
+    value = setting("conn_reuse_mode")
+    if value == "0":
+        return observed.absent("kube-proxy forced it to 0")
+    assert value == "1"
+    return observed.present()
