@@ -66,7 +66,7 @@ def _activate_controller(config: pytest.Config, values: dict[str, Any]) -> None:
     folder.write(ledger.results)
     fleet = Fleet(settings, Pool(backend), ledger)
     register = config.pluginmanager.register
-    register(Controller(fleet, ledger, display), "kubematrix-controller")
+    register(Controller(fleet, ledger, display, baselines), "kubematrix-controller")
     if getattr(config.option, "dist", "no") != "no" and config.option.tx:
         register(Distributed(settings, fleet, backend.lacks()))
     else:

@@ -9,7 +9,7 @@ import pytest
 
 from kubematrix.binaries import progress
 from kubematrix.model.errors import KubematrixError
-from kubematrix.model.results import Result
+from kubematrix.model.results import Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.plugin.display import Display
 from kubematrix.plugin.execution import RESULT
@@ -22,7 +22,8 @@ _FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.N
 
 
 class Controller:
-    def __init__(self, fleet: Fleet, ledger: Ledger, display: Display) -> None:
+    def __init__(self, fleet: Fleet, ledger: Ledger, display: Display, baselines: list[Results]) -> None:
+        self._baselines = baselines
         self._fleet, self._ledger, self._display = fleet, ledger, display
         self._interruption = Interruption()
         self._other_failures = 0
@@ -78,7 +79,7 @@ class Controller:
             return
         writer = terminalreporter._tw
         terminalreporter.section("Kubernetes matrix")
-        results, baselines = self._ledger.results, self._ledger.folder.baselines
+        results, baselines = self._ledger.results, self._baselines
         writer.write(terminal.render(results, width=writer.fullwidth, colour=writer.hasmarkup, baselines=baselines))
         for access in self._fleet.pool.kept:
             writer.line(f"kept {access.name}: export KUBECONFIG={shlex.quote(access.kubeconfig)}")
