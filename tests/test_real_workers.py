@@ -28,7 +28,7 @@ def test_row(namespace, observed, number):
 
 def test_a_crashed_worker_costs_one_cell(tmp_path):
     (tmp_path / "test_own.py").write_text(TESTS.format(trouble="os.kill(os.getpid(), 9)"))
-    run = run_pytest("--k8s-version=1.34", "-n2", cwd=tmp_path)
+    run = run_pytest("--k8s-version=1.34", "--k8s-report", tmp_path / "reports", "-n2", cwd=tmp_path)
     assert [run.cells[f"own/row[{number}]", "1.34"] for number in range(4)] == [
         "present",
         "error",

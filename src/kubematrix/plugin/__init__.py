@@ -85,7 +85,9 @@ class _Restart:
         self._arguments = arguments
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_cmdline_main(self, config: pytest.Config) -> int:
+    def pytest_cmdline_main(self, config: pytest.Config) -> int | None:
+        if hasattr(config, "workerinput"):
+            return None
         return pytest.main(self._arguments, config.invocation_params.plugins and list(config.invocation_params.plugins))
 
 
@@ -95,7 +97,8 @@ def pytest_restart_if_misled(early_config: pytest.Config) -> None:
     with_values = {option.flag for option in OPTIONS if option.metavar}
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in with_values and os.path.exists(word):  # noqa: PTH110 (a long word must not raise)
+        # The report's folder exists by the time that xdist's workers read these words.
+        if joined and joined[-1] in with_values and (joined[-1] == "--k8s-report" or os.path.exists(word)):  # noqa: PTH110
             joined[-1] += f"={word}"
         else:
             joined.append(word)
