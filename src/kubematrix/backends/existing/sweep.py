@@ -1,0 +1,124 @@
+"""Removes what one run made on a cluster, and nothing else."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kubematrix.backends.base import OWNER_LABEL
+from kubematrix.backends.existing.inventory import list_objects, listable
+from kubematrix.client.api import Api
+from kubematrix.client.discovery import Resource
+from kubematrix.client.reply import Object, dig
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.model.errors import NotRun
+
+_NAMESPACES = Resource("v1", "Namespace", "namespaces", False)
+_PATIENCE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Sweep:
+    api: Api
+    owner: str
+    since: str
+    """When the run began, by the server's clock."""
+    everywhere: bool
+    """The run had leave to make things outside its namespaces."""
+    controllers: bool
+
+    def run(self, seconds: float) -> list[str]:
+        """Returns what is left at the deadline."""
+        resources = listable(self.api) if self.everywhere else [_NAMESPACES]
+        left: dict[str, tuple[Resource, Object]] = {}
+        spared = []
+        for resource, thing in self._labelled(resources):
+            if self._is_ours(thing):
+                left[_path(resource, thing)] = resource, thing
+            else:
+                self._patch(resource, thing, {"labels": {OWNER_LABEL: None}})
+                spared.append(f"{_name(resource, thing)} (it is older than the run, and a test changed it)")
+        help_at = time.monotonic() + (_PATIENCE_SECONDS if self.controllers else 0)
+
+        def look() -> bool:
+            nonlocal help_at
+            for resource, thing in left.values():
+                if not dig(thing, "metadata.deletionTimestamp"):
+                    self._delete(resource, thing)
+            if time.monotonic() >= help_at:
+                for resource, thing in left.values():
+                    self._unblock(resource, thing)
+                help_at = time.monotonic() + _PATIENCE_SECONDS
+            fresh = {_path(*found): found for found in self._labelled(list({kind for kind, _ in left.values()}))}
+            left.clear()
+            left.update({path: found for path, found in fresh.items() if self._is_ours(found[1])})
+            return not left
+
+        with suppress(WaitExpired):
+            poll("the run's objects to be gone", look, seconds=seconds, longest_pause=0.5)
+        return [f"{_name(resource, thing)} ({_obstacle(thing)})" for resource, thing in left.values()] + spared
+
+    def _labelled(self, resources: list[Resource]) -> Iterator[tuple[Resource, Object]]:
+        for resource in resources:
+            reply, things = list_objects(self.api, resource, labels=f"{OWNER_LABEL}={self.owner}")
+            if resource == _NAMESPACES or reply.status not in (404, 405, 503):  # a test's own API may be gone
+                reply.require()
+            yield from ((resource, thing) for thing in things)
+
+    def _is_ours(self, thing: Object) -> bool:
+        # An apply puts our label on an object that was there before, too.
+        metadata = thing["metadata"]
+        return bool(metadata["name"].startswith("kubematrix-") or metadata["creationTimestamp"] >= self.since)
+
+    def _unblock(self, resource: Resource, thing: Object) -> None:
+        self._drop_own_finalizers(resource, thing)
+        if resource != _NAMESPACES:
+            return
+        name = thing["metadata"]["name"]
+        for kind in (kind for kind in listable(self.api) if kind.namespaced):
+            with suppress(NotRun):  # a kind that we may not touch, we didn't make
+                for content in list_objects(self.api, kind, namespace=name)[1]:
+                    self._drop_own_finalizers(kind, content)
+                    if not self.controllers or (kind.kind == "Pod" and self._has_no_kubelet(content)):
+                        self._delete(kind, content, grace_seconds=0)
+        if not self.controllers:
+            self.api.request("PUT", _NAMESPACES.path(None, name, "finalize"), {"metadata": {"name": name}})
+
+    def _has_no_kubelet(self, pod: Object) -> bool:
+        node = dig(pod, "spec.nodeName")
+        return bool(node) and self.api.get(f"/api/v1/nodes/{node}").status == 404
+
+    def _drop_own_finalizers(self, resource: Resource, thing: Object) -> None:
+        # Anybody else's finalizer may stand for something that costs money, such as a load balancer.
+        finalizers = dig(thing, "metadata.finalizers", [])
+        if (kept := [name for name in finalizers if "kubematrix" not in name]) != finalizers:
+            self._patch(resource, thing, {"finalizers": kept, "resourceVersion": thing["metadata"]["resourceVersion"]})
+
+    def _patch(self, resource: Resource, thing: Object, metadata: Object) -> None:
+        path = _path(resource, thing)
+        self.api.request("PATCH", path, {"metadata": metadata}, content_type="application/merge-patch+json")
+
+    def _delete(self, resource: Resource, thing: Object, grace_seconds: int | None = None) -> None:
+        options = {
+            "propagationPolicy": "Background",
+            "gracePeriodSeconds": grace_seconds,
+            "preconditions": {"uid": thing["metadata"]["uid"]},
+        }
+        self.api.request("DELETE", _path(resource, thing), options)
+
+
+def _path(resource: Resource, thing: Object) -> str:
+    return resource.path(dig(thing, "metadata.namespace"), thing["metadata"]["name"])
+
+
+def _name(resource: Resource, thing: Object) -> str:
+    return f"{resource.kind} {'/'.join(filter(None, [dig(thing, 'metadata.namespace'), thing['metadata']['name']]))}"
+
+
+def _obstacle(thing: Object) -> str:
+    if not dig(thing, "metadata.deletionTimestamp"):
+        return "its deletion was refused"
+    causes = [entry.get("message", "") for entry in dig(thing, "status.conditions", []) if entry["status"] == "True"]
+    if finalizers := dig(thing, "metadata.finalizers"):
+        return f"held by {', '.join(finalizers)}"
+    return "; ".join(filter(None, causes)) or "still terminating"

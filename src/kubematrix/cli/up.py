@@ -1,0 +1,64 @@
+"""kubematrix up: starts a cluster and leaves it running."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from kubematrix.backends.base import RunningCluster
+from kubematrix.backends.cleaning import remove_abandoned
+from kubematrix.cli.shared import add_options, values
+from kubematrix.model.errors import InputError, KubematrixError
+from kubematrix.model.spec import Spec
+from kubematrix.model.versions import parse_testable
+from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.settings import resolve
+
+_OPTIONS = ("backend", "node-image", "binaries", "mirror", "feature-gates", "component-flag", "node-version")
+_MOST_NODES = 50
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = 'Standard output is for the shell: eval "$(kubematrix up 1.34)" points kubectl at the cluster.'
+    parser.add_argument("release", metavar="VERSION", help="1.34 or 1.34.0")
+    parser.add_argument("--nodes", type=int, metavar="N", help="0 is the control plane alone (default: 1, if possible)")
+    add_options(parser, [option for option in OPTIONS if option.name in _OPTIONS])
+
+
+def run(options: Namespace) -> int:
+    given = values(options) | {"version": str(parse_testable(options.release))}
+    if str(given["backend"]).strip().lower() == "existing":
+        raise InputError("an existing cluster is up already. Choose --k8s-backend kind or native.")
+    if not 0 <= (options.nodes or 0) <= _MOST_NODES:
+        raise InputError(f"--nodes is {options.nodes}. Give a number from 0 to {_MOST_NODES}.")
+    settings, backend = resolve(given)
+    column, no_nodes = settings.columns[0], backend.lacks().get("node")
+    nodes = int(not no_nodes) if options.nodes is None else options.nodes
+    if options.nodes is None and no_nodes:
+        _say(f"Starting the control plane alone: {no_nodes}")
+    remove_abandoned()
+    spec = Spec(release=column.version, nodes=nodes, node_release=column.node_version, setup=settings.setup)
+    cluster = backend.start(spec)
+    try:
+        instructions = _instructions(cluster)
+        cluster.keep()
+    except BaseException:
+        cluster.stop()
+        raise
+    size = f"{nodes} node{'' if nodes == 1 else 's'}"
+    _say(f"{cluster.access.name} is up: Kubernetes {spec.release} on {backend.name}, with {size}. To use it:")
+    print(f"export KUBECONFIG={shlex.quote(cluster.access.kubeconfig)}", flush=True)
+    _say(instructions)
+    return 0
+
+
+def _instructions(cluster: RunningCluster) -> str:
+    kubectl = "kubectl"
+    with suppress(KubematrixError):  # then the user's own will do
+        kubectl = shlex.quote(str(cluster.program("kubectl")))
+    image = [f"Its nodes have the image {cluster.access.image}."] if cluster.access.spec.nodes else []
+    return "\n".join([f"{kubectl} get nodes", *image, f"End it with: kubematrix down {cluster.access.name}"])
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
