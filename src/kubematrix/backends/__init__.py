@@ -10,7 +10,7 @@ _CLASSES = {
     "native": "NativeBackend",
     "existing": "ExistingBackend",
 }
-AUTO_ORDER = ("native",)
+AUTO_ORDER = ("kind", "native")
 NAMES = tuple(_CLASSES)
 
 

@@ -1,0 +1,1 @@
+"""Node images, built from a release's binaries and Debian's packages, with no container registry."""

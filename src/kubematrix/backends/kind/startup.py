@@ -1,0 +1,145 @@
+"""Runs `kind create cluster`, and waits until the cluster can serve tests."""
+
+import base64
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from kubematrix.backends.kind import config
+from kubematrix.backends.kind.cluster import KindCluster
+from kubematrix.client.endpoint import Credentials
+from kubematrix.client.reply import Object, dig, has_condition
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.files import write_atomically
+from kubematrix.model.errors import ClusterError
+
+CREATE_SECONDS = 600
+READY_SECONDS = 300
+_SYSTEM = "/apis/apps/v1/namespaces/kube-system"
+_AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
+_FATAL = ("Error:", "error:", "F0", "F1", "panic:")
+
+
+class Startup:
+    def __init__(self, cluster: KindCluster, cancelled: threading.Event) -> None:
+        self._cluster, self._cancelled = cluster, cancelled
+        self._spec, self._folder = cluster.access.spec, Path(cluster.access.folder)
+        self._nodes = max(self._spec.nodes, 1)
+
+    def create(self, kind: Path, image: str) -> None:
+        """Afterwards the API server answers, and the cluster's access holds its credentials."""
+        access = self._cluster.access
+        settings = config.write(self._spec, image, self._folder)
+        # --retain, because a failed cluster's logs are read before it is removed.
+        command = [str(kind), "create", "cluster", "--retain", f"--name={access.name}", f"--config={settings}"]
+        with (
+            (self._folder / "kind.log").open("wb") as log,
+            subprocess.Popen(
+                [*command, f"--kubeconfig={access.kubeconfig}"],
+                env=self._cluster.engine.env | {"KUBECONFIG": access.kubeconfig},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            ) as process,
+        ):
+            try:
+                self._wait("kind to finish", lambda: process.poll() is not None or "it runs", CREATE_SECONDS)
+            finally:
+                self._end(process)
+        if process.returncode:
+            raise ClusterError(f"kind create cluster exited with {process.returncode}.")
+        self._cluster.access = msgspec.structs.replace(access, credentials=self._credentials())
+
+    def finish(self, workload: Path) -> None:
+        self._tune_dns()
+        if operations := config.proxy_operations(self._spec):
+            self._patch("daemonsets/kube-proxy", operations)
+        self._cluster.load_image(workload)
+        self._wait("the nodes to be ready", self._nodes_ready)
+        self._wait("kube-proxy to run", lambda: self._rolled_out("daemonsets/kube-proxy"))
+        if self._spec.nodes:
+            self._wait("CoreDNS to serve", self._dns_serves)
+
+    def explain(self) -> str:
+        """The last lines of the components that gave up, or else of kind and the kubelet."""
+        logs = {name: text.strip().splitlines() for name, text in self._cluster.logs().items()}
+        failed = [name for name, lines in logs.items() if any(line.startswith(_FATAL) for line in lines[-3:])]
+        shown = [name for name in failed if name != "kind"]
+        shown = shown or [name for name in logs if name == "kind" or name.startswith("kubelet-")]
+        if "kind" in logs:  # kubeadm's own verdict is followed by a long trace
+            logs["kind"] = [line for line in logs["kind"] if line.lower().startswith("error")] or logs["kind"]
+        return "".join(
+            f"\nThe last lines of {name}:" + "".join(f"\n  {line[:400]}" for line in logs[name][-8:]) for name in shown
+        )
+
+    def _end(self, process: "subprocess.Popen[bytes]") -> None:
+        # A container that the engine is still making would appear after the clean-up.
+        deadline = time.monotonic() + 60
+        with suppress(ClusterError):
+            while process.poll() is None and time.monotonic() < deadline:
+                if len(self._cluster.engine.nodes(self._cluster.access.name)) >= self._nodes:
+                    break
+                time.sleep(0.1)
+        process.kill()
+
+    def _credentials(self) -> Credentials:
+        kubeconfig = yaml.safe_load(Path(self._cluster.access.kubeconfig).read_bytes())
+        fields = kubeconfig["clusters"][0]["cluster"] | kubeconfig["users"][0]["user"]
+        files = {"certificate-authority": "ca.crt", "client-certificate": "admin.crt", "client-key": "admin.key"}
+        for field, name in files.items():
+            write_atomically(self._folder / name, base64.b64decode(fields[f"{field}-data"]), mode=0o600)
+        return Credentials(fields["server"], *(str(self._folder / name) for name in files.values()))
+
+    def _tune_dns(self) -> None:
+        """One replica, probed every second: with kubeadm's settings, DNS is ready up to 10 s after it serves."""
+        probe = "/spec/template/spec/containers/0/readinessProbe"
+        values = {"/spec/replicas": 1, f"{probe}/periodSeconds": 1, f"{probe}/failureThreshold": 30}
+        operations = [{"op": "add", "path": path, "value": value} for path, value in values.items()]
+        self._patch("deployments/coredns", [*operations, {"op": "add", "path": "/spec/strategy", "value": _AT_ONCE}])
+
+    def _patch(self, path: str, operations: list[Object]) -> None:
+        json_patch = "application/json-patch+json"
+        reply = self._cluster.api.quiet.request("PATCH", f"{_SYSTEM}/{path}", operations, content_type=json_patch)
+        if not reply.ok:
+            raise ClusterError(f"the cluster could not be set up: {reply}")
+
+    def _nodes_ready(self) -> bool | str:
+        nodes = self._get("/api/v1/nodes").get("items") or []
+        for node in nodes:
+            if (taints := dig(node, "spec.taints", [])) or not has_condition(node, "Ready"):
+                return f"{node['metadata']['name']}: {dig(node, 'status.conditions', [])[-1:]}, taints {taints}"
+        return len(nodes) == self._nodes or f"{len(nodes)} nodes"
+
+    def _rolled_out(self, path: str) -> bool | str:
+        found = self._get(f"{_SYSTEM}/{path}")
+        status = found.get("status", {})
+        current = status.get("observedGeneration") == dig(found, "metadata.generation")
+        counts = {status.get("updatedNumberScheduled"), status.get("numberReady")}
+        return (current and counts == {self._nodes}) or str(status)
+
+    def _dns_serves(self) -> bool | str:
+        status = self._get(f"{_SYSTEM}/deployments/coredns").get("status", {})
+        return bool(status.get("readyReplicas") and status.get("updatedReplicas") == status["replicas"]) or str(status)
+
+    def _get(self, path: str) -> Object:
+        reply = self._cluster.api.quiet.get(path)
+        return reply.body if reply.ok else {}
+
+    def _wait(self, what: str, look: Callable[[], bool | str], seconds: float = READY_SECONDS) -> None:
+        """`look` returns True, or what it sees instead."""
+
+        def watchdog() -> None:
+            if self._cancelled.is_set():
+                raise ClusterError("the run ended while the cluster was starting.")
+
+        try:
+            poll(what, look, lambda state: state is True, seconds=seconds, watchdog=watchdog, longest_pause=0.1)
+        except WaitExpired as error:
+            raise ClusterError(f"{error}.") from None

@@ -1,0 +1,36 @@
+"""kubematrix build-image: kind node images, from a release's binaries and with no container registry."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from kubematrix.backends.base import BackendOptions
+from kubematrix.backends.kind import engine
+from kubematrix.backends.kind.image import build
+from kubematrix.backends.native import NativeBackend
+from kubematrix.backends.selection import select
+from kubematrix.cli.shared import add_options, values
+from kubematrix.model.errors import Unavailable
+from kubematrix.model.versions import parse_selectors
+from kubematrix.plugin.options import BACKEND_OPTIONS
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = "It prints each image's name. Later runs on kind prefer these images to the published ones."
+    parser.add_argument("versions", nargs="+", metavar="VERSION", help="1.34, 1.34.0, 1.29..1.34, supported or all")
+    parser.add_argument("--force", action="store_true", help="build again an image that the engine holds already")
+    add_options(parser, [option for option in BACKEND_OPTIONS if option.name == "mirror"])
+
+
+def run(options: Namespace) -> int:
+    selectors = parse_selectors(options.versions)
+    if reason := build.obstacle():
+        raise Unavailable(reason)
+    found, _ = engine.find()
+    binaries = NativeBackend(BackendOptions(mirror=values(options).get("mirror")))  # it knows which can be had
+    selection = select(binaries, selectors)
+    for skipped in selection.skipped:
+        print(f"kubematrix: skipped {skipped.requested}: {skipped.reason}", file=sys.stderr)
+    for release in selection.releases:
+        print(f"node image of {release}", file=sys.stderr)
+        print(build.build(found, binaries.releases, release, again=options.force), flush=True)
+    return 0
