@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
 from kubematrix.client.api import Api
@@ -17,9 +18,13 @@ from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.behaviours import check_needs
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.needs import unmet
+from kubematrix.testing import images, once
 from kubematrix.testing.machines import Machine
 from kubematrix.testing.namespace import Namespace
 from kubematrix.testing.objects import Context, Objects
+
+if TYPE_CHECKING:
+    from kubernetes.client import ApiClient
 
 _CLEAN_UP_SECONDS = 60
 
@@ -36,6 +41,10 @@ class Cluster(Objects):
         """For kubectl or helm. Its current context is this cluster."""
         self.image = self._access.image
         """A busybox image that the nodes can run."""
+        self.mirror = self._access.details.get("mirror") or None
+        """--k8s-mirror, for a part that fetches from the official downloads."""
+        self.gates = dict(self._access.spec.setup.gates)
+        """The feature gates that this cluster was started with."""
         if not self.offers("cluster-changes"):
             self.api.guard = self._keep_to_own_namespaces
 
@@ -77,6 +86,39 @@ class Cluster(Objects):
         else:
             api.request("POST", f"{base}/serviceaccounts", {"metadata": {"name": "default"}})
         return Namespace(self._context, name)
+
+    def once(self, name: str, set_up: Callable[["Cluster"], Any]) -> Any:
+        """Calls `set_up` once for each cluster and name, also under xdist. What it makes outlives the test.
+
+        Every caller waits for it, and gets its result, which must fit into JSON.
+        """
+        ours = self._context
+
+        def work() -> once.Done:
+            lasting = Context(ours.running, ours.api, ours.discovery, ours.template_folders, closers=ours.closers)
+            lasting.namespaces += ours.shared_namespaces
+            guard = self.api.guard
+            try:
+                value = set_up(Cluster(lasting))
+            finally:
+                self.api.guard = guard
+                applied = (re.fullmatch(r"/api/v1/namespaces/([^/]+)", path) for path in lasting.leftovers)
+                namespaces = [*lasting.namespaces, *(match[1] for match in applied if match)]
+                self._share(namespaces)  # so that a failure shows their events
+            return once.Done(value=value, namespaces=namespaces)
+
+        done = once.run_once(self._access.folder, name, work)
+        self._share(done.namespaces)
+        return done.value
+
+    def client(self) -> "ApiClient":
+        """A client of the `kubernetes` package, as in `CoreV1Api(cluster.client())`. It is closed with the test."""
+        from kubernetes import client, config
+
+        configuration = client.Configuration()
+        config.load_kube_config(str(self.kubeconfig), client_configuration=configuration, persist_config=False)
+        configuration.proxy = self.api.endpoint.proxy  # it would send even loopback through HTTPS_PROXY
+        return self._context.closers.enter_context(client.ApiClient(configuration))
 
     def api_without_credentials(self) -> Api:
         """A client with no certificate: anonymous, or for a token of the test's own."""
@@ -137,13 +179,20 @@ class Cluster(Objects):
         return self._context.running.logs()
 
     def load_image(self, archive: str | Path) -> None:
-        """Puts an image archive, as `docker save` writes it, on every node."""
-        self._context.running.load_image(Path(archive))
+        """Puts an image archive, as `docker save` writes it, on every node. Or name an image in Docker or Podman."""
+        beside = self._beside_test(archive)
+        with (
+            images.archive_of(beside if beside.is_file() else archive) as file,
+            once.exclusively(self._access.folder, "kubematrix: loading an image"),
+        ):
+            self._context.running.load_image(file)
 
     def clean_up(self, *, wait: bool) -> None:
         """Deletes what the test made. With `wait`, returns only when its cluster-wide objects are gone."""
         api = self.api.quiet
-        namespaces = [f"/api/v1/namespaces/{name}" for name in self._context.namespaces]
+        self._context.closers.close()
+        own = (name for name in self._context.namespaces if name not in self._context.shared_namespaces)
+        namespaces = [f"/api/v1/namespaces/{name}" for name in own]
         leftovers = self._context.leftovers[::-1]
         for path in (*leftovers, *namespaces):
             reply = api.request("DELETE", path, params={"propagationPolicy": "Background"})
@@ -155,6 +204,10 @@ class Cluster(Objects):
                 lambda: ", ".join(path for path in leftovers if api.get(path).ok),
                 _CLEAN_UP_SECONDS,
             )
+
+    def _share(self, namespaces: list[str]) -> None:
+        self._context.namespaces += [name for name in namespaces if name not in self._context.namespaces]
+        self._context.shared_namespaces.update(namespaces)
 
     def _housekeeping(self, what: str, obstacle: Callable[[], str | None], seconds: float) -> None:
         try:

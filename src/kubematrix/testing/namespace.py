@@ -8,10 +8,12 @@ from typing import Any
 from kubematrix.client import streams
 from kubematrix.client.reply import Object, dig, has_condition
 from kubematrix.client.streams import Output
-from kubematrix.model.errors import ClusterError
+from kubematrix.model.errors import ClusterError, InputError, unknown_choice
 from kubematrix.testing.objects import WAIT_SECONDS, Context, Objects
+from kubematrix.testing.rollouts import is_rolled_out
 from kubematrix.testing.templates import merged
 
+_WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 _HOPELESS = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
 
 
@@ -56,6 +58,28 @@ class Namespace(Objects):
             return has_condition(found, "Ready")
 
         return self.wait("Pod", pod, ready, "to be ready", seconds=seconds)
+
+    def wait_rollout(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> Object:
+        """Waits until every pod of a Deployment, a StatefulSet or a DaemonSet is up to date and ready."""
+        if kind.rpartition("/")[2] not in _WORKLOADS:
+            raise unknown_choice("workload kind", kind, _WORKLOADS)
+        return self.wait(kind, name, is_rolled_out, "to be rolled out", seconds=seconds)
+
+    def ready_pod(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> str:
+        """The name of a ready pod of a Service or a workload, for `logs`, `exec` and `port_forward`."""
+        selector = dig(self.wait(kind, name, seconds=seconds), "spec.selector", {})
+        labels = selector.get("matchLabels", selector)
+        if not labels or "matchExpressions" in labels:
+            raise InputError(f"{kind} {name} selects no pods by plain labels. Find its pod with namespace.list.")
+
+        def ready(pods: list[Object]) -> list[str]:
+            staying = (pod for pod in pods if not dig(pod, "metadata.deletionTimestamp"))
+            return [pod["metadata"]["name"] for pod in staying if has_condition(pod, "Ready")]
+
+        pods = self.until(
+            f"a ready pod of {kind} {name}", lambda: self.list("Pod", labels=labels), ready, seconds=seconds
+        )
+        return ready(pods)[0]
 
     def wait_ended(self, pod: str, *, seconds: float = WAIT_SECONDS) -> Object:
         """Waits until the pod's container has ended, well or not."""

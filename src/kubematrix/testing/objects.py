@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 from kubematrix.backends.base import OWNER_LABEL, RunningCluster
 from kubematrix.client.api import Api
 from kubematrix.client.discovery import Discovery, Resource
-from kubematrix.client.reply import Object, Reply, dig
+from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.errors import InputError
 from kubematrix.testing import templates
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Manifest = Object | str | Path
 """An object, or the name of a template with one document."""
 WAIT_SECONDS = 90.0
+_PREREQUISITES = ("Namespace", "CustomResourceDefinition")
 _PATCH_TYPES = {
     "merge": "application/merge-patch+json",
     "json": "application/json-patch+json",
@@ -36,6 +38,9 @@ class Context:
     namespaces: list[str] = field(default_factory=list)
     leftovers: list[str] = field(default_factory=list)
     """The paths of the objects that the test made outside its namespaces."""
+    shared_namespaces: set[str] = field(default_factory=set)
+    """Those of `namespaces` that `Cluster.once` made. They outlive the test."""
+    closers: ExitStack = field(default_factory=ExitStack)
 
 
 class Objects:
@@ -99,6 +104,27 @@ class Objects:
         """Applies an object, or every document of a template, on the server side."""
         things = [manifest] if isinstance(manifest, dict) else self.render_all(manifest, **values)
         return [self.try_apply(thing).require() for thing in things]
+
+    def apply_files(self, *paths: str | Path) -> builtins.list[Object]:
+        """Applies plain manifests, from files and folders, as kubectl reads them. They are no templates.
+
+        Namespaces and CRDs go first, and are usable before the rest is applied.
+        """
+        from kubematrix.manifests import read
+
+        reading = read(self._beside_test(path) for path in paths)
+        if reading.problems or not reading.manifests:
+            nothing = f"there is no Kubernetes object in {', '.join(map(str, paths))}"
+            raise InputError("\n".join(map(str, reading.problems)) or nothing)
+        applied = []
+        for manifest in sorted(reading.manifests, key=lambda manifest: manifest.kind not in _PREREQUISITES):
+            place = f"{manifest.file}:{manifest.line}"
+            assert self.serves(kind := f"{manifest.api_version}/{manifest.kind}"), f"{place}: {kind} is not served"
+            reply = (self.try_apply if dig(manifest.body, "metadata.name") else self.try_create)(manifest.body)
+            assert reply.ok, f"{place}: {reply}"
+            self._wait_usable(reply.body)
+            applied.append(reply.body)
+        return applied
 
     def try_get(self, kind: str, name: str, *, subresource: str | None = None) -> Reply:
         return self.api.get(self.path(kind, name, subresource))
@@ -173,12 +199,36 @@ class Objects:
             described, lambda: self.find(kind, name) or {}, lambda found: found and done(found), seconds=seconds
         )
 
+    def wait_condition(self, kind: str, name: str, condition: str, *, seconds: float = WAIT_SECONDS) -> Object:
+        """Waits until this type in status.conditions is "True", as `kubectl wait --for=condition=...` does."""
+        return self.wait(
+            kind, name, lambda found: has_condition(found, condition), f"to be {condition}", seconds=seconds
+        )
+
     def wait_gone(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> None:
         self.until(f"{kind} {name} to be gone", lambda: self.find(kind, name), lambda found: not found, seconds=seconds)
 
     def events(self, name: str | None = None) -> builtins.list[Object]:
         """The events about objects of this name, or all."""
         return self.list("v1/Event", fields={"involvedObject.name": name} if name else None)
+
+    def _beside_test(self, path: str | Path) -> Path:
+        """A relative path is looked for as a template is, and else means what it does in the current folder."""
+        folders = self._context.template_folders
+        return next((folder / path for folder in folders if (folder / path).exists()), Path(path))
+
+    def _wait_usable(self, thing: Object) -> None:
+        name, access = thing["metadata"]["name"], self._context.running.access
+        if thing["kind"] == "CustomResourceDefinition":
+            spec = thing["spec"]
+            kinds = [f"{spec['group']}/{v['name']}/{spec['names']['kind']}" for v in spec["versions"] if v["served"]]
+            self.wait(thing["kind"], name, lambda _: all(map(self.serves, kinds)), "to be served")
+            self.wait_condition(thing["kind"], name, "Established")
+        elif thing["kind"] == "Namespace" and access.spec.controllers and "controllers" not in access.lacks:
+            needs_token = not access.spec.version.at_least("1.24")
+            Objects(self._context, name).wait(
+                "ServiceAccount", "default", lambda found: not needs_token or found.get("secrets"), "to be usable"
+            )
 
     def _place(self, thing: Object) -> tuple[Resource, str | None, Object]:
         api_version = thing.get("apiVersion") or self.api_version(thing["kind"])
@@ -195,7 +245,7 @@ class Objects:
             reply.status == 201
             and name
             and dig(reply.body, "metadata.uid")
-            and namespace not in self._context.namespaces
+            and (namespace not in self._context.namespaces or namespace in self._context.shared_namespaces)
         ):
             self._context.leftovers.append(resource.path(namespace, name))
 
