@@ -1,0 +1,43 @@
+import ipaddress
+
+import pytest
+
+from kubematrix.testing import dig, has_condition
+
+
+@pytest.mark.behaviour(
+    "networking/service-cidr-overlap",
+    gate="MultiCIDRServiceAllocator",
+    alpha="1.29",
+    default="1.33",
+    stable="1.33",
+    needs=["controllers", "node", "cluster-changes"],
+    follows="control-plane",
+    docs=["https://kubernetes.io/docs/tasks/network/extend-service-ip-ranges/", "https://kep.k8s.io/1880"],
+)
+def test_service_cidr_overlap(cluster, namespace, observed):
+    """A ServiceCIDR MUST be accepted though it overlaps another one, the pods' range or the nodes' subnet.
+
+    Some providers refuse the last two by a rule of their own. Those two are tried as dry runs only, as a Service could
+    otherwise be given the address of a pod or a node.
+    """
+
+    def try_range(address, *, dry_run):
+        smallest = ipaddress.ip_network(address).supernet(2)
+        return cluster.try_create("service-cidr.yaml", dry_run=dry_run, name=namespace.name, cidr=str(smallest))
+
+    if not cluster.serves("ServiceCIDR"):
+        assert cluster.api.get("/apis/networking.k8s.io/v1/servicecidrs").status == 404
+        return observed.absent("there is no ServiceCIDR")
+
+    pod = namespace.start(namespace.pod("neighbour"))
+    for field in ("status.podIP", "status.hostIP"):
+        try_range(dig(pod, field), dry_run=True).require()
+
+    # Whatever this range hands out belongs to the cluster's first range too.
+    try_range(
+        cluster.in_namespace("default").get("Service", "kubernetes")["spec"]["clusterIP"], dry_run=False
+    ).require()
+    cluster.wait("ServiceCIDR", namespace.name, lambda found: has_condition(found, "Ready"), "to be ready")
+    assert has_condition(cluster.get("ServiceCIDR", "kubernetes"), "Ready")
+    return observed.present()

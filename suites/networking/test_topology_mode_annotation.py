@@ -1,0 +1,50 @@
+import pytest
+
+from kubematrix.testing import dig, has_condition
+
+from .zones import FAR, ZONE, zoned_service
+
+MODE = "service.kubernetes.io/topology-mode"
+# Endpoints are shared out by each zone's CPU. Beside this much, the real nodes' doesn't count.
+CPU = "1000000"
+
+
+@pytest.mark.behaviour(
+    "networking/topology-mode-annotation",
+    gate="TopologyAwareHints",
+    default="1.27",
+    needs=["controllers", "node", "cluster-changes"],
+    docs=[
+        "https://kubernetes.io/docs/concepts/services-networking/topology-aware-routing/",
+        "https://kep.k8s.io/2433",
+    ],
+    alone=True,  # any ready node without a zone, such as another test's fake one, switches the hints off
+    seconds=12,
+)
+def test_topology_mode_annotation(cluster, namespace, observed):
+    """topology-mode: Auto MUST keep a Service's traffic in its zone, with no warning, and override trafficDistribution.
+
+    It is an annotation of the Service, and not of the EndpointSlice as some vendors' notes have it. It was deprecated
+    in 1.33, with no visible effect. Before 1.27 it was named topology-aware-hints.
+    """
+    nodes = [node for node in cluster.list("Node") if has_condition(node, "Ready")]
+    zones = {dig(node, "metadata.labels", {}).get(ZONE) for node in nodes}
+    if len(nodes) > 1 and (len(zones) > 1 or None in zones):
+        pytest.skip("needs one node, or nodes that are all labelled with one zone: the test adds the second zone.")
+
+    with zoned_service(cluster, namespace, CPU) as service:
+        reply = service.change(annotations={MODE: "Auto"})
+        assert not any("topology" in warning for warning in reply.warnings), reply.warnings
+        hints, reached = service.hints(), service.reached()
+        if reached == {"near", "far"}:
+            return observed.absent(f"both zones answer, with the hints {hints}")
+        assert (hints, reached) == ({"near": [service.zone], "far": [FAR]}, {"near"})
+
+        # With fewer endpoints than zones, the annotation gives no hints, where the field would.
+        namespace.delete("Pod", "far-double", grace_seconds=0)
+        namespace.until("the hints to go", service.hints, lambda found: not found)
+        if not service.change(trafficDistribution="PreferClose").dropped("spec.trafficDistribution"):
+            assert not service.hints(), "trafficDistribution won over the annotation"
+            service.change(annotations={MODE: None})
+            assert service.hints() == {"near": [service.zone]}
+    return observed.present()
