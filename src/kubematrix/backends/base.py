@@ -67,7 +67,8 @@ class RunningCluster(ABC):
     def check_health(self) -> None:
         """Raises ClusterError if the cluster is broken. Called around every test, so it must be cheap."""
         try:
-            reply = self.api.quiet.get("/healthz/etcd", seconds=20)
+            # A real read, as /healthz gives etcd only 2 s, which a busy machine exceeds.
+            reply = self.api.quiet.get("/api/v1/namespaces/default")
         except NoAnswer as error:
             raise ClusterError(f"the API server is down: {error}") from None
         if reply.status >= 500:

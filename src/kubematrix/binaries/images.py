@@ -12,6 +12,7 @@ from typing import Any
 from kubematrix.binaries import cache, host, tools
 
 WORKLOAD_IMAGE = "localhost/kubematrix/busybox:1"
+IDLE = ["/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 86400 & wait; done"]
 
 
 def workload_archive() -> Path:
@@ -20,14 +21,17 @@ def workload_archive() -> Path:
     def fill(folder: Path) -> None:
         busybox = tools.busybox()
         applets = subprocess.run([busybox, "--list"], capture_output=True, text=True, check=True).stdout.split()
-        image = layer(
-            {"bin/busybox": busybox.read_bytes(), "etc/passwd": b"root:x:0:0::/:/bin/sh\n"},
-            links={f"bin/{applet}": "busybox" for applet in applets if applet != "busybox"},
-        )
-        idle = ["/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 86400 & wait; done"]
-        write_archive(folder / "image.tar", [WORKLOAD_IMAGE], [image], {"Cmd": idle, "Env": ["PATH=/bin"]})
+        write_workload(folder / "image.tar", busybox.read_bytes(), applets)
 
     return cache.entry("workload-image-1", fill) / "image.tar"
+
+
+def write_workload(archive: Path, busybox: bytes, applets: list[str]) -> None:
+    image = layer(
+        {"bin/busybox": busybox, "etc/passwd": b"root:x:0:0::/:/bin/sh\n"},
+        links={f"bin/{applet}": "busybox" for applet in applets if applet != "busybox"},
+    )
+    write_archive(archive, [WORKLOAD_IMAGE], [image], {"Cmd": IDLE, "Env": ["PATH=/bin"]})
 
 
 def layer(files: Mapping[str, bytes], links: Mapping[str, str] | None = None) -> bytes:

@@ -129,7 +129,8 @@ class Recorder:
 
     def _hide(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: self._hide(item) for key, item in value.items()}
+            # A token's Secret also holds its namespace's name, which must stay readable elsewhere.
+            return {key: REMOVED if key == "namespace" else self._hide(item) for key, item in value.items()}
         if isinstance(value, str):
             forms = {value, base64.b64encode(value.encode(errors="replace")).decode()}
             with suppress(ValueError):

@@ -217,7 +217,9 @@ class Components:
             "featureGates": self.spec.setup.gates,
             **self.spec.setup.proxy_config,
         }
-        return self._kubernetes("proxy", {"config": self._layout.write("config/proxy.json", config)}, node)
+        # A file for each node: kube-proxy exits when its file is written again.
+        path = self._layout.write(f"config/proxy-{node.name}.json", config)
+        return self._kubernetes("proxy", {"config": path}, node)
 
     def _controller_flags(self, component: str) -> Flags:
         flags: Flags = {

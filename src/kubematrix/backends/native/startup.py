@@ -31,7 +31,7 @@ class Startup:
         for node in nodes:
             self._add_machine(node)
         self._wait("etcd", "etcd to serve", lambda: "serving client traffic" in self._sandbox.log("etcd") or "starting")
-        self.spawn(self._components.apiserver())
+        self.apiserver()
         if nodes:
             self.load_image(images.workload_archive())
         self.wait_for_apiserver()
@@ -50,6 +50,9 @@ class Startup:
 
     def spawn(self, process: Process) -> None:
         self._sandbox.ask("spawn", **asdict(process))
+
+    def apiserver(self) -> None:
+        self.spawn(self._components.apiserver())
 
     def controllers(self) -> None:
         self.spawn(self._components.controller_manager())
