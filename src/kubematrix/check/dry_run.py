@@ -1,0 +1,64 @@
+"""Asks a server what it would do with an object, and changes nothing."""
+
+import re
+from typing import NamedTuple
+
+from kubematrix.check.preparation import without_reference
+from kubematrix.client.api import Api
+from kubematrix.client.discovery import Resource
+from kubematrix.client.reply import Object, Reply, dig
+
+_OPTIONS = {"dryRun": "All", "fieldValidation": "Warn"}
+
+
+class Answer(NamedTuple):
+    sent: Object
+    reply: Reply
+    warned: list[Reply]
+    """The replies whose warnings count."""
+
+
+class DryRun:
+    def __init__(self, api: Api, own_server: bool, spare_namespaces: list[str]) -> None:
+        self._api, self._own_server, self._spare_namespaces = api, own_server, spare_namespaces
+        self.assumptions: set[str] = set()
+
+    def send(self, resource: Resource, namespace: str | None, body: Object, moved: bool = False) -> Answer:
+        """As a new object, or as an update if there is one of its name."""
+        reply = self._api.request("POST", resource.path(namespace), body, params=_OPTIONS)
+        if reply.ok:
+            return Answer(body, reply, [reply])
+        name = dig(body, "metadata.name")
+        if reply.status == 404 and dig(reply.body, "details.kind") == "namespaces" and namespace != "default":
+            spare = next(name for name in self._spare_namespaces if name != namespace)
+            self.assumptions.add(f"there is no namespace {namespace}, so its objects were tried in {spare}")
+            return self.send(resource, spare, _with_metadata(body, namespace=spare), moved=True)
+        if reply.status == 409 and moved and name:  # its namesake there is a stranger
+            return self.send(resource, namespace, _with_metadata(body, name=None, generateName=name[:40]), moved)
+        if not moved and self._exists(resource, namespace, name, reply):
+            update = self._update(resource.path(namespace, name), body)
+            return Answer(body, update, [reply, update])
+        if simpler := without_reference(body, reply, self._own_server):
+            self.assumptions.add(simpler[1])
+            return self.send(resource, namespace, simpler[0], moved)
+        return Answer(body, reply, [reply])
+
+    def _exists(self, resource: Resource, namespace: str | None, name: object, refusal: Reply) -> bool:
+        if not (isinstance(name, str) and re.fullmatch(r"\w[\w.:@-]*", name)):
+            return False
+        # A port or a quota that the object itself holds is refused before its name is.
+        return refusal.status == 409 or (
+            refusal.status in (403, 422, 500) and self._api.get(resource.path(namespace, name)).ok
+        )
+
+    def _update(self, path: str, body: Object) -> Reply:
+        # Under kubectl's name, fields that an earlier `kubectl apply` set and this manifest lacks are removed.
+        params = _OPTIONS | {"fieldManager": "kubectl", "force": "true"}
+        reply = self._api.request("PATCH", path, body, params=params, content_type="application/apply-patch+yaml")
+        if "failed to create typed" in reply.message or reply.status == 415:  # it can't take an unknown field
+            return self._api.request("PATCH", path, body, params=_OPTIONS, content_type="application/merge-patch+json")
+        return reply
+
+
+def _with_metadata(body: Object, **changes: str | None) -> Object:
+    return body | {"metadata": dig(body, "metadata", {}) | changes}

@@ -1,0 +1,68 @@
+"""Creates what other objects need in order to be checked: namespaces and CRDs. Only ever on a server of our own.
+
+Nothing else of the input is stored, so a webhook, a policy or a quota in it can't disturb another object's check.
+"""
+
+from kubematrix.client.api import Api
+from kubematrix.client.discovery import Discovery, group_path
+from kubematrix.client.reply import Object, Reply, condition, dig
+from kubematrix.client.waiting import poll
+from kubematrix.manifests import Manifest
+from kubematrix.model.errors import ClusterError
+
+_ANYTHING = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+
+
+def create_namespace(api: Api, name: str, definition: Manifest | None) -> None:
+    """With the labels that the input gives it, as they set its Pod Security level."""
+    metadata = {"name": name, "labels": dig(definition.body, "metadata.labels", {}) if definition else {}}
+    reply = api.request("POST", "/api/v1/namespaces", {"metadata": metadata})
+    if reply.status == 409:
+        path, patch = f"/api/v1/namespaces/{name}", "application/merge-patch+json"
+        reply = api.request("PATCH", path, {"metadata": metadata}, content_type=patch)
+    _require(reply)
+
+
+def install_crd(api: Api, crd: Object) -> str | None:
+    """Returns once its kind is served, or else with the reason why it never will be."""
+    collection = f"{group_path(crd['apiVersion'])}/customresourcedefinitions"
+    name = _require(api.request("POST", collection, _without_conversion_webhook(crd)))["metadata"]["name"]
+    discovery = Discovery(api)
+
+    def settled(stored: Object) -> bool:
+        spec = stored["spec"]
+        return condition(stored, "NamesAccepted").get("status") == "False" or all(
+            any(
+                found.plural == spec["names"]["plural"] for found in discovery.resources(f"{spec['group']}/{v['name']}")
+            )
+            for v in spec["versions"]
+            if v["served"]
+        )
+
+    stored = poll(
+        f"the CRD {name} to be served",
+        lambda: _require(api.get(f"{collection}/{name}")),
+        settled,
+        seconds=120,
+        describe=lambda stored: str(stored.get("status")),
+    )
+    names = condition(stored, "NamesAccepted")
+    return str(names.get("message")) if names.get("status") == "False" else None
+
+
+def _without_conversion_webhook(crd: Object) -> Object:
+    """Its webhook doesn't run here. A storage version that takes anything keeps each version's fields instead."""
+    spec = crd["spec"]
+    if dig(spec, "conversion.strategy") != "Webhook":
+        return crd
+    spec = spec | {"conversion": {"strategy": "None"}}
+    if any(version.get("schema") for version in spec.get("versions") or ()):
+        storage = {"name": "kubematrix", "served": False, "storage": True, "schema": _ANYTHING}
+        spec["versions"] = [*(version | {"storage": False} for version in spec["versions"]), storage]
+    return crd | {"spec": spec}
+
+
+def _require(reply: Reply) -> Object:
+    if not reply.ok:
+        raise ClusterError(f"the server could not be prepared: {reply}")
+    return reply.body

@@ -1,0 +1,72 @@
+"""Checks one object on one server."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from kubematrix.check import replies
+from kubematrix.check.dry_run import Answer, DryRun
+from kubematrix.check.fields import finding, locate
+from kubematrix.check.losses import Losses
+from kubematrix.check.preparation import as_new
+from kubematrix.check.results import Finding
+from kubematrix.check.schema import Schema
+from kubematrix.check.serving import is_built_in
+from kubematrix.client.discovery import Resource
+from kubematrix.manifests import Manifest
+from kubematrix.model.versions import Version
+
+NAMESPACE_NAME = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
+
+
+class NoVerdict(Exception):
+    """The server's answer is not about the object."""
+
+
+class Inspector:
+    def __init__(self, dry_run: DryRun, schema: Schema, version: Version) -> None:
+        self._dry_run, self._schema, self._losses = dry_run, schema, Losses()
+        self._names_unknown_fields = version.at_least("1.25")
+
+    def inspect(self, manifest: Manifest, resource: Resource, namespace: str | None) -> list[Finding]:
+        if namespace and not NAMESPACE_NAME.fullmatch(namespace):
+            rule = "a namespace's name is up to 63 lower-case letters, digits and hyphens, with no hyphen at an end"
+            return [finding("rejected", manifest, "metadata.namespace", rule)]
+        send = partial(self._send, resource, namespace)
+        answer = send(as_new(manifest, namespace))
+        found = [*self._remarks(manifest, answer)]
+        if answer.reply.ok:
+            unknown = {
+                locate(f.field or "", manifest.body) for f in found if f.message.startswith(replies.UNKNOWN_FIELD)
+            }
+            found += [
+                finding("dropped", manifest, path, fate)
+                for path, fate in self._losses.find(manifest, answer, send)
+                if not any(path[:length] in unknown for length in range(1, len(path) + 1))
+            ]
+        else:
+            found += self._refusal(manifest, answer)
+        return sorted(dict.fromkeys(found), key=lambda one: one.line)
+
+    def _send(self, resource: Resource, namespace: str | None, body: dict[str, object]) -> Answer:
+        answer = self._dry_run.send(resource, namespace, body)
+        if replies.gives_no_verdict(answer.reply):
+            raise NoVerdict(answer.reply.message)
+        return answer
+
+    def _remarks(self, manifest: Manifest, answer: Answer) -> Iterator[Finding]:
+        for line, key in manifest.repeated_keys:
+            yield Finding("warned", line, key, "this key is repeated, and its earlier value is ignored")
+        for reply in answer.warned:
+            yield from replies.from_warnings(manifest, reply)
+        if not self._names_unknown_fields and is_built_in(manifest.group):
+            for misfit in self._schema.misfits(answer.sent):
+                if misfit.wanted is None:
+                    yield finding("dropped", manifest, misfit.path, f"{replies.UNKNOWN_FIELD}, which the server drops")
+
+    def _refusal(self, manifest: Manifest, answer: Answer) -> list[Finding]:
+        """A body that can't be decoded is refused with Go's names for the field, so the schema has to find it."""
+        misfits = self._schema.misfits(answer.sent) if answer.reply.status == 400 else []
+        if "cannot be handled as" in answer.reply.message and (wrong := [m for m in misfits if m.wanted]):
+            return [finding("rejected", manifest, path, f"the value must be {wanted}") for path, wanted in wrong]
+        return replies.from_refusal(manifest, answer.reply)
