@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubematrix.backends.kind import config
-from kubematrix.backends.kind.cluster import container_logs
+from kubematrix.backends.kind.cluster import container_logs, crashing_on
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.spec import Setup, Spec
 
@@ -74,3 +74,9 @@ def test_logs_are_split_by_container_across_restarts():
         "==> /var/log/pods/kube-system_kube-proxy-x_2/kube-proxy/0.log <==\n2026-01-01T00:00:02Z stderr F three\n"
     )
     assert container_logs("n", tails) == {"apiserver": "one\ntwo\n", "proxy-n": "three\n"}
+
+
+def test_a_few_restarts_are_not_yet_a_crash():
+    logs = "/var/log/pods/kube-system_a/etcd/2.log\n/var/log/pods/kube-system_b/kube-scheduler/3.log\n"
+    assert crashing_on("n", f"NRestarts=2\n{logs}") == ["scheduler"]
+    assert crashing_on("n", "NRestarts=15\n") == ["kubelet-n"]

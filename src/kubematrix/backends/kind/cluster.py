@@ -12,6 +12,7 @@ from kubematrix.model.errors import ClusterError, InputError, NotRun, Unavailabl
 
 _LINES = 2000
 _CONTAINER_LOGS = f"tail -v -n {_LINES} /var/log/pods/kube-system_*/*/*.log 2>/dev/null; true"
+_RESTARTS = "systemctl show --property=NRestarts kubelet; ls /var/log/pods/kube-system_*/*/*.log 2>/dev/null; true"
 _CONTROL_PLANE = ("etcd", "apiserver", "controller-manager", "scheduler")
 
 
@@ -35,6 +36,14 @@ class KindCluster(RunningCluster):
                         logs[f"{unit}-{node}"] = self.engine.run("exec", node, *journal)
                     logs |= container_logs(node, self.engine.run("exec", node, "sh", "-c", _CONTAINER_LOGS))
         return {name: text for name, text in logs.items() if text}
+
+    def crashing(self) -> list[str]:
+        """The components that keep exiting, by the names of their logs."""
+        names = []
+        with suppress(EngineError):  # the nodes may not be there yet
+            for node in self.engine.nodes(self.access.name):
+                names += crashing_on(node, self.engine.run("exec", node, "sh", "-c", _RESTARTS))
+        return names
 
     def program(self, name: str) -> Path:
         if "binaries" in self.access.lacks:
@@ -80,6 +89,19 @@ def container_logs(node: str, tails: str) -> dict[str, str]:
     logs: dict[str, str] = {}
     parts = re.split(r"^==> /var/log/pods/[^/]+/(?:kube-)?([\w.-]+)/\d+\.log <==\n", tails, flags=re.MULTILINE)
     for container, text in zip(parts[1::2], parts[2::2], strict=True):
-        name = container if container in _CONTROL_PLANE else f"{container}-{node}"
+        name = _log_name(container, node)
         logs[name] = logs.get(name, "") + re.sub(r"^\S+ std(?:out|err) [FP] ", "", text, flags=re.MULTILINE)
     return logs
+
+
+def crashing_on(node: str, restarts: str) -> list[str]:
+    """A container's log is named after its restart count. A few restarts are normal while the others start."""
+    counts = re.findall(r"/(?:kube-)?([\w.-]+)/(\d+)\.log$", restarts, flags=re.MULTILINE)
+    names = {_log_name(container, node) for container, count in counts if int(count) >= 3}
+    if (kubelet := re.search(r"NRestarts=(\d+)", restarts)) and int(kubelet[1]) >= 15:
+        names.add(f"kubelet-{node}")
+    return sorted(names)
+
+
+def _log_name(container: str, node: str) -> str:
+    return container if container in _CONTROL_PLANE else f"{container}-{node}"

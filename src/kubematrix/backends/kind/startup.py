@@ -1,6 +1,7 @@
 """Runs `kind create cluster`, and waits until the cluster can serve tests."""
 
 import base64
+import re
 import subprocess
 import threading
 import time
@@ -23,7 +24,7 @@ CREATE_SECONDS = 600
 READY_SECONDS = 300
 _SYSTEM = "/apis/apps/v1/namespaces/kube-system"
 _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
-_FATAL = ("Error:", "error:", "F0", "F1", "panic:")
+_CRASH_CHECK_SECONDS = 10
 
 
 class Startup:
@@ -31,6 +32,8 @@ class Startup:
         self._cluster, self._cancelled = cluster, cancelled
         self._spec, self._folder = cluster.access.spec, Path(cluster.access.folder)
         self._nodes = max(self._spec.nodes, 1)
+        self._crashing: list[str] = []
+        self._checked = time.monotonic()
 
     def create(self, kind: Path, image: str) -> None:
         """Afterwards the API server answers, and the cluster's access holds its credentials."""
@@ -70,14 +73,9 @@ class Startup:
     def explain(self) -> str:
         """The last lines of the components that gave up, or else of kind and the kubelet."""
         logs = {name: text.strip().splitlines() for name, text in self._cluster.logs().items()}
-        failed = [name for name, lines in logs.items() if any(line.startswith(_FATAL) for line in lines[-3:])]
-        shown = [name for name in failed if name != "kind"]
+        shown = [name for name in logs if name in self._crashing]
         shown = shown or [name for name in logs if name == "kind" or name.startswith("kubelet-")]
-        if "kind" in logs:  # kubeadm's own verdict is followed by a long trace
-            logs["kind"] = [line for line in logs["kind"] if line.lower().startswith("error")] or logs["kind"]
-        return "".join(
-            f"\nThe last lines of {name}:" + "".join(f"\n  {line[:400]}" for line in logs[name][-8:]) for name in shown
-        )
+        return "".join(f"\nThe last lines of {name}:{_telling_lines(logs[name])}" for name in shown)
 
     def _end(self, process: "subprocess.Popen[bytes]") -> None:
         # A container that the engine is still making would appear after the clean-up.
@@ -134,12 +132,21 @@ class Startup:
 
     def _wait(self, what: str, look: Callable[[], bool | str], seconds: float = READY_SECONDS) -> None:
         """`look` returns True, or what it sees instead."""
-
-        def watchdog() -> None:
-            if self._cancelled.is_set():
-                raise ClusterError("the run ended while the cluster was starting.")
-
         try:
-            poll(what, look, lambda state: state is True, seconds=seconds, watchdog=watchdog, longest_pause=0.1)
+            poll(what, look, lambda state: state is True, seconds=seconds, watchdog=self._watch, longest_pause=0.1)
         except WaitExpired as error:
             raise ClusterError(f"{error}.") from None
+
+    def _watch(self) -> None:
+        if self._cancelled.is_set():
+            raise ClusterError("the run ended while the cluster was starting.")
+        if time.monotonic() - self._checked > _CRASH_CHECK_SECONDS:  # kubeadm itself would wait for four minutes
+            self._crashing, self._checked = self._cluster.crashing(), time.monotonic()
+            if self._crashing:
+                raise ClusterError(f"{', '.join(self._crashing)} keeps exiting.")
+
+
+def _telling_lines(lines: list[str]) -> str:
+    """A program's verdict is often followed by its usage, or by a long trace."""
+    verdicts = [line for line in lines if re.match(r"error\b|F\d{4} |panic:|.*\"command failed\"", line, re.IGNORECASE)]
+    return "".join(f"\n  {line[:400]}" for line in list(dict.fromkeys(verdicts or lines))[-8:])
