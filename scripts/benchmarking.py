@@ -20,4 +20,6 @@ def medians(rounds, *measures):
 def show(what, ours, reference, limit, unit="s"):
     ratio = ours / reference
     verdict = "holds" if ratio <= limit else "MISSED"
-    print(f"{what}: {ours:.3g} {unit} / {reference:.3g} {unit} = {ratio:.2f} (at most {limit:g}: {verdict})", flush=True)
+    print(
+        f"{what}: {ours:.3g} {unit} / {reference:.3g} {unit} = {ratio:.2f} (at most {limit:g}: {verdict})", flush=True
+    )

@@ -26,7 +26,9 @@ def poll(
     pause = 0.02
     while True:
         expired = time.monotonic() - began >= seconds
+        looked = time.monotonic()
         state = look()
+        took = time.monotonic() - looked
         if done(state):
             return state
         if expired:
@@ -35,4 +37,5 @@ def poll(
             watchdog()
             checked = time.monotonic()
         time.sleep(pause)
-        pause = min(pause * 1.5, longest_pause)
+        # A slow look means a busy server, which more looks would only slow further.
+        pause = max(min(pause * 1.5, longest_pause), min(2 * took, 1.0))

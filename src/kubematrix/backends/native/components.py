@@ -27,13 +27,10 @@ class Components:
         self.spec, self._layout, self._releases = spec, layout, releases
 
     def etcd(self) -> Process:
-        client, peer = (f"https://127.0.0.1:{port}" for port in self._layout.etcd_ports)
-        tls = {
-            "cert-file": self._pki("etcd.crt"),
-            "key-file": self._pki("etcd.key"),
-            "trusted-ca-file": self._pki("etcd-ca.crt"),
-            "client-cert-auth": "true",
-        }
+        client, peer = self._layout.etcd_urls
+        tls = self._etcd_tls("cert-file", "key-file", "trusted-ca-file")
+        if tls:
+            tls["client-cert-auth"] = "true"
         flags: Flags = {
             "data-dir": "/var/lib/etcd" if self._layout.isolated else self._layout.path("etcd"),
             "listen-client-urls": client,
@@ -44,8 +41,9 @@ class Components:
             **tls,
             **{f"peer-{name}": value for name, value in tls.items()},
             "unsafe-no-fsync": "true",
-            "heartbeat-interval": 10,
-            "election-timeout": 50,
+            "enable-grpc-gateway": "false",
+            "heartbeat-interval": 50,
+            "election-timeout": 250,
             "experimental-watch-progress-notify-interval": "5s",
         }
         return Process("etcd", _command(tools.etcd(), flags), self._env())
@@ -56,10 +54,8 @@ class Components:
             "bind-address": "0.0.0.0" if layout.isolated else "127.0.0.1",
             "secure-port": layout.api_port,
             "advertise-address": CONTROL_PLANE_ADDRESS,
-            "etcd-servers": f"https://127.0.0.1:{layout.etcd_ports[0]}",
-            "etcd-cafile": self._pki("etcd-ca.crt"),
-            "etcd-certfile": self._pki("etcd.crt"),
-            "etcd-keyfile": self._pki("etcd.key"),
+            "etcd-servers": layout.etcd_urls[0],
+            **self._etcd_tls("etcd-certfile", "etcd-keyfile", "etcd-cafile"),
             "tls-cert-file": self._pki("apiserver.crt"),
             "tls-private-key-file": self._pki("apiserver.key"),
             "client-ca-file": self._pki("ca.crt"),
@@ -220,6 +216,10 @@ class Components:
         # A file for each node: kube-proxy exits when its file is written again.
         path = self._layout.write(f"config/proxy-{node.name}.json", config)
         return self._kubernetes("proxy", {"config": path}, node)
+
+    def _etcd_tls(self, *flags: str) -> Flags:
+        files = [] if self._layout.isolated else ["etcd.crt", "etcd.key", "etcd-ca.crt"]
+        return {flag: self._pki(file) for flag, file in zip(flags, files, strict=False)}
 
     def _controller_flags(self, component: str) -> Flags:
         flags: Flags = {

@@ -52,6 +52,11 @@ class Layout:
         """The API server, as the components reach it."""
         return f"https://{CONTROL_PLANE_ADDRESS if self.isolated else '127.0.0.1'}:{self.api_port}"
 
+    @property
+    def etcd_urls(self) -> list[str]:
+        """For clients and for peers. On a loopback that only the control plane has, TLS would only cost time."""
+        return [f"{'http' if self.isolated else 'https'}://127.0.0.1:{port}" for port in self.etcd_ports]
+
     def path(self, name: str) -> str:
         return str(Path(self.folder, name))
 

@@ -28,10 +28,9 @@ class Startup:
     def everything(self) -> None:
         nodes = nodes_of(self._spec)
         self.spawn(self._components.etcd())
+        self.apiserver()  # it takes longer to reach for etcd than etcd takes to listen
         for node in nodes:
             self._add_machine(node)
-        self._wait("etcd", "etcd to serve", lambda: "serving client traffic" in self._sandbox.log("etcd") or "starting")
-        self.apiserver()
         if nodes:
             self.load_image(images.workload_archive())
         self.wait_for_apiserver()
