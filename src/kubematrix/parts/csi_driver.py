@@ -1,0 +1,128 @@
+"""A CSI driver for a real kubelet. Each volume is a tmpfs on one node, so its size is enforced and can grow."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from types import ModuleType
+
+from kubematrix.parts import rpc
+from kubematrix.parts.kubelet_plugins import delete_pods, node_machine, registered
+from kubematrix.testing import Cluster, Machine, Namespace, Object, dig
+
+_INFO = rpc.Method("/csi.v1.Node/NodeGetInfo", {}, {"node_id": (1, str)})
+_CAPABILITIES = rpc.Method(
+    "/csi.v1.Node/NodeGetCapabilities", {}, {"capabilities": (1, [{"rpc": (1, {"type": (1, int)})}])}
+)
+_PUBLISH = rpc.Method("/csi.v1.Node/NodePublishVolume", {"volume": (1, str), "target": (4, str)}, {})
+_UNPUBLISH = rpc.Method("/csi.v1.Node/NodeUnpublishVolume", {"volume": (1, str), "target": (2, str)}, {})
+_EXPAND = rpc.Method(
+    "/csi.v1.Node/NodeExpandVolume", {"volume": (1, str), "capacity": (3, {"required": (1, int)})}, {"bytes": (1, int)}
+)
+_CAN_EXPAND = 3
+_REMOUNT = 0x20
+
+
+class CsiDriver:
+    def __init__(self, name: str, machine: Machine) -> None:
+        self.name = name
+        """Of the driver, and of its StorageClass."""
+        self.node = machine.name
+        self.volumes: dict[str, int] = {}
+        """Each volume's size in bytes."""
+        self.calls: list[tuple[str, str]] = []
+        """What the kubelet asked for: ("publish", "unpublish" or "expand", the volume)."""
+        self._machine, self._folder = machine, f"/var/lib/{name}"
+
+    def create_volume(self, volume: str, size: int) -> None:
+        folder = f"{self._folder}/{volume}"
+        self._machine.path(folder).mkdir(parents=True)
+        self._on_node(lambda linux: linux.mount(volume, folder, "tmpfs", options=f"size={size},mode=777"))
+        self.volumes[volume] = size
+
+    def delete_volume(self, volume: str) -> None:
+        self._unmount(f"{self._folder}/{volume}")
+        del self.volumes[volume]
+
+    def _publish(self, request: Object) -> Object:
+        volume, target = request["volume"], request["target"]
+        if volume not in self.volumes:
+            raise LookupError(f"there is no volume {volume}")
+        if not self._is_mounted(target):
+            self._machine.path(target).mkdir(exist_ok=True)
+            self._on_node(lambda linux: linux.mount(f"{self._folder}/{volume}", target, flags=linux.BIND))
+        self.calls.append(("publish", volume))
+        return {}
+
+    def _unpublish(self, request: Object) -> Object:
+        self._unmount(request["target"])
+        self.calls.append(("unpublish", request["volume"]))
+        return {}
+
+    def _expand(self, request: Object) -> Object:
+        volume = request["volume"]
+        size = max(self.volumes[volume], request["capacity"]["required"])
+        self._on_node(lambda linux: linux.mount("", f"{self._folder}/{volume}", flags=_REMOUNT, options=f"size={size}"))
+        self.volumes[volume] = size
+        self.calls.append(("expand", volume))
+        return {"bytes": size}
+
+    def _remove_everything(self) -> None:
+        for volume in list(self.volumes):
+            self.delete_volume(volume)
+        shutil.rmtree(self._machine.path(self._folder), ignore_errors=True)
+
+    def _is_mounted(self, folder: str) -> bool:
+        path = self._machine.path(folder)
+        return path.exists() and path.stat().st_dev != path.parent.stat().st_dev
+
+    def _unmount(self, folder: str) -> None:
+        if self._is_mounted(folder):
+            self._on_node(lambda linux: linux.unmount(folder))
+        with suppress(FileNotFoundError):
+            self._machine.path(folder).rmdir()
+
+    def _on_node(self, action: Callable[[ModuleType], None]) -> None:
+        """Runs `action` in the node's mount namespace, and hands it the system calls, which only Linux can import."""
+        from kubematrix.backends.native.sandbox import linux
+
+        def act() -> None:
+            linux.unshare("mnt")  # a thread can enter a mount namespace only once its root is its own
+            linux.enter(self._machine.pid, "mnt")
+            action(linux)
+
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(act).result()
+
+
+@contextmanager
+def csi_driver(cluster: Cluster, namespace: Namespace, *, node: str | None = None) -> Iterator[CsiDriver]:
+    """Registers the driver with one kubelet, and makes its CSIDriver and a StorageClass that allows expansion.
+
+    Claims are served only within `csi_sidecars`. At the end, the namespace's pods that have claims are deleted.
+    """
+    cluster.require("cluster-changes")
+    machine = node_machine(cluster, node)
+    driver = CsiDriver(f"csi.{namespace.name}.test", machine)
+    cluster.api.note("note", f"ours: the CSI driver {driver.name}")
+    handlers: rpc.Handlers = [
+        (_INFO, lambda _: {"node_id": machine.name}),
+        (_CAPABILITIES, lambda _: {"capabilities": [{"rpc": {"type": _CAN_EXPAND}}]}),
+        (_PUBLISH, driver._publish),
+        (_UNPUBLISH, driver._unpublish),
+        (_EXPAND, driver._expand),
+    ]
+    metadata = {"name": driver.name}
+    cluster.create({"kind": "CSIDriver", "metadata": metadata, "spec": {"attachRequired": False}})
+    cluster.create(
+        {"kind": "StorageClass", "metadata": metadata, "provisioner": driver.name, "allowVolumeExpansion": True}
+    )
+    with ExitStack() as stack:
+        stack.callback(driver._remove_everything)
+        stack.enter_context(registered(cluster, machine, "CSIPlugin", driver.name, ["1.0.0"], handlers))
+        stack.callback(delete_pods, namespace, _has_claims)
+        yield driver
+
+
+def _has_claims(pod: Object) -> bool:
+    return any("persistentVolumeClaim" in volume or "ephemeral" in volume for volume in dig(pod, "spec.volumes", []))
