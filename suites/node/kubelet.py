@@ -1,0 +1,36 @@
+"""What a kubelet tells about itself, through the API server's proxy."""
+
+import re
+
+from kubematrix.testing import dig
+
+
+def ask(cluster, node, path):
+    """The reply is left out of the evidence: it is long, and mostly about other pods."""
+    return cluster.api.quiet.get(cluster.path("Node", node, f"proxy/{path}"))
+
+
+def summary(cluster, node):
+    """A kubelet that has just started has no figures yet."""
+    replies = []
+
+    def look():
+        replies.append(ask(cluster, node, "stats/summary"))
+        return replies[-1].message or dig(replies[-1].body, "node.cpu", {})
+
+    cluster.until(f"the statistics of {node}", look, lambda cpu: isinstance(cpu, dict) and cpu)
+    return replies[-1].body
+
+
+def container_stats(cluster, pod):
+    """The figures of a pod's first container, or an empty dict while the kubelet has none."""
+    pods = dig(ask(cluster, pod["spec"]["nodeName"], "stats/summary").body, "pods", [])
+    return dig([entry for entry in pods if entry["podRef"]["uid"] == pod["metadata"]["uid"]], "[0].containers[0]", {})
+
+
+def metric(cluster, node, name, **labels):
+    """The sum of the kubelet's series of this name that have these labels."""
+    reply = ask(cluster, node, "metrics")
+    reply.require()
+    series = re.findall(rf"^{name}\{{(.*)\}} (\S+)$", reply.text, re.MULTILINE)
+    return sum(float(value) for found, value in series if all(f'{k}="{v}"' in found for k, v in labels.items()))

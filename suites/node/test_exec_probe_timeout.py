@@ -1,0 +1,60 @@
+import pytest
+
+from kubematrix.testing import dig
+
+PROBE = ["sh", "-c", "sleep 3; echo >> /tmp/finished"]
+ROUNDS = 3
+
+
+@pytest.mark.behaviour(
+    "node/exec-probe-timeout",
+    gate="ExecProbeTimeout",
+    default="1.20",
+    stable="1.20",
+    needs=["node"],
+    follows="node",
+    docs=[
+        "https://kubernetes.io/docs/tasks/configure-pod-container/configure-liveness-readiness-startup-probes/",
+        "https://kep.k8s.io/1972",
+    ],
+    breaking=True,
+    seconds=14,
+)
+def test_exec_probe_timeout(cluster, namespace, observed):
+    """An exec liveness probe that outlasts its timeout, 1 s by default, MUST count as failed and restart its container.
+
+    The default is old; what 1.20 changed is that exceeding it counts. The gate can be turned off until 1.35. The
+    control is the same probe with time enough.
+    """
+    for name, timeout in {"hurried": {}, "control": {"timeoutSeconds": 60}}.items():
+        probe = {"exec": {"command": PROBE}, "periodSeconds": 1, "failureThreshold": 1, **timeout}
+        namespace.create(namespace.pod(name, container={"livenessProbe": probe}, restartPolicy="Always"))
+
+    def restarts(pod):
+        return dig(namespace.get("Pod", pod), "status.containerStatuses[0].restartCount", 0)
+
+    def finished(pod):
+        return namespace.exec(pod, "cat /tmp/finished").stdout.count("\n")
+
+    def reports(prefix):
+        events = namespace.events("hurried")
+        return sum(event.get("count") or 1 for event in events if event.get("message", "").startswith(prefix))
+
+    namespace.wait_ready("control")
+    namespace.until(f"{ROUNDS} probes of the control", lambda: finished("control"), lambda count: count >= ROUNDS)
+    assert restarts("control") == 0
+
+    def outcome():
+        if restarts("hurried"):
+            return "restarted"
+        if reports("Liveness probe failed"):
+            return None
+        if reports("Liveness probe errored") >= ROUNDS:
+            return "the probe's timeouts are logged as errors, and the container stays"
+        if cluster.offers("docker") and finished("hurried") >= ROUNDS:
+            return "the timeout is ignored, and the probe passes"
+
+    if (seen := namespace.until("the kubelet's verdict on the slow probe", outcome)) != "restarted":
+        return observed.absent(seen)
+    namespace.until("the event about the failed probe", lambda: reports("Liveness probe failed"))
+    return observed.present()

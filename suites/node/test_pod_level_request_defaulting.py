@@ -1,0 +1,22 @@
+import pytest
+
+from kubematrix.testing import dig
+
+from .pod_level import DOCS, memory, pod_with
+
+
+@pytest.mark.behaviour(
+    "node/pod-level-request-defaulting", gate="PodLevelResources", alpha="1.32", default="1.34", docs=DOCS, seconds=1
+)
+def test_pod_level_request_defaulting(namespace, observed):
+    """A pod's limit without a request MUST gain one: the sum of its containers' requests, or else the limit."""
+    limit = memory("limits", "256Mi")
+    summed = namespace.try_create(
+        pod_with(namespace, "summed", limit, memory("requests", "64Mi"), memory("requests", "32Mi")), dry_run=True
+    )
+    bare = namespace.try_create(pod_with(namespace, "bare", limit, {}, {}), dry_run=True)
+    if summed.dropped("spec.resources") and bare.dropped("spec.resources"):
+        return observed.absent("the field was silently dropped")
+    assert dig(summed.require(), "spec.resources.requests.memory") == "96Mi"
+    assert dig(bare.require(), "spec.resources.requests.memory") == "256Mi"
+    return observed.present()
