@@ -67,6 +67,8 @@ def publish_kind(github, version, checksum_of=None):
 
 def test_auto_takes_kind_only_where_an_engine_answers(install):
     assert backends.choose("auto", BackendOptions()).name == "native"
+    with pytest.raises(Unavailable, match="docker is not installed"):
+        backends.choose("auto", BackendOptions(node_image="mine"))
     install("docker", "echo no daemon >&2; exit 1")
     install("podman", answering(PODMAN))
     chosen = backends.choose("auto", BackendOptions())

@@ -169,13 +169,13 @@ class KindBackend(Backend):
     def _node_image(self, version: Version) -> NodeImage:
         """The release's image, which the engine then holds."""
         known = published.bundled()
-        if version not in known and version not in self._built:
+        local = self.options.node_image or version in self._built
+        if version.line > max(known).line or not (local or version in known):
             known = self._published
-        if not (self.options.node_image or version in self._built or version not in known):
+        if version in known and not local:
             self._pull(known[version].name, f"With no registry, run: kubematrix build-image {version.line}")
             return known[version]
         name = self.options.node_image or build.build(self.engine, self.releases, version)
-        known = self._published if version.line > max(known).line else known
         return NodeImage(name, max(KIND_FOR_BUILT_IMAGES, published.kind_for(version, known)))
 
     def _pull(self, image: str, remedy: str) -> None:

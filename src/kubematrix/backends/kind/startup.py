@@ -24,6 +24,8 @@ CREATE_SECONDS = 600
 READY_SECONDS = 300
 _SYSTEM = "/apis/apps/v1/namespaces/kube-system"
 _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
+_DAEMONS = ("updatedNumberScheduled", "numberReady")
+_REPLICAS = ("replicas", "updatedReplicas", "readyReplicas")
 _CRASH_CHECK_SECONDS = 10
 
 
@@ -66,9 +68,9 @@ class Startup:
             self._patch("daemonsets/kube-proxy", operations)
         self._cluster.load_image(workload)
         self._wait("the nodes to be ready", self._nodes_ready)
-        self._wait("kube-proxy to run", lambda: self._rolled_out("daemonsets/kube-proxy"))
+        self._wait("kube-proxy to run", lambda: self._rolled_out("daemonsets/kube-proxy", _DAEMONS, self._nodes))
         if self._spec.nodes:
-            self._wait("CoreDNS to serve", self._dns_serves)
+            self._wait("CoreDNS to serve", lambda: self._rolled_out("deployments/coredns", _REPLICAS, 1))
 
     def explain(self) -> str:
         """The last lines of the components that gave up, or else of kind and the kubelet."""
@@ -115,16 +117,11 @@ class Startup:
                 return f"{node['metadata']['name']}: {dig(node, 'status.conditions', [])[-1:]}, taints {taints}"
         return len(nodes) == self._nodes or f"{len(nodes)} nodes"
 
-    def _rolled_out(self, path: str) -> bool | str:
+    def _rolled_out(self, path: str, counts: tuple[str, ...], pods: int) -> bool | str:
         found = self._get(f"{_SYSTEM}/{path}")
         status = found.get("status", {})
         current = status.get("observedGeneration") == dig(found, "metadata.generation")
-        counts = {status.get("updatedNumberScheduled"), status.get("numberReady")}
-        return (current and counts == {self._nodes}) or str(status)
-
-    def _dns_serves(self) -> bool | str:
-        status = self._get(f"{_SYSTEM}/deployments/coredns").get("status", {})
-        return bool(status.get("readyReplicas") and status.get("updatedReplicas") == status["replicas"]) or str(status)
+        return (current and all(status.get(count) == pods for count in counts)) or str(status)
 
     def _get(self, path: str) -> Object:
         reply = self._cluster.api.quiet.get(path)

@@ -11,7 +11,6 @@ from kubematrix.model.errors import Unavailable
 BUSYBOX = (
     "docker.io/library/busybox:1.37.0-musl@sha256:5cec3fc171c87218698e85a52af7087de727372aae264a787b8112901a5b0092"
 )
-IDLE = ["/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 86400 & wait; done"]
 
 
 def workload_archive(engine: Engine) -> Path:
@@ -31,6 +30,4 @@ def from_image(engine: Engine, source: str, archive: Path) -> None:
         program = engine.output(*busybox, "cat", "/bin/busybox")
     except EngineError as error:
         raise Unavailable(f"the tests' image is made from {source}, which can't be had: {error}.") from None
-    files = {"bin/busybox": program, "etc/passwd": b"root:x:0:0::/:/bin/sh\n"}
-    layer = images.layer(files, {f"bin/{applet}": "busybox" for applet in applets if applet != "busybox"})
-    images.write_archive(archive, [images.WORKLOAD_IMAGE], [layer], {"Cmd": IDLE, "Env": ["PATH=/bin"]})
+    images.write_workload(archive, program, applets)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kubematrix.backends.kind.image.tree import Tree, node_file
-from kubematrix.backends.kind.workload import IDLE
 from kubematrix.binaries import images, tools
 from kubematrix.binaries.releases import Releases
 from kubematrix.model.errors import Unavailable
@@ -42,7 +41,7 @@ def write(releases: Releases, version: Version, names: dict[str, str], folder: P
     for short, name in names.items():
         config = {"Env": [f"PATH={tools.SYSTEM_PATH}"]}
         if short == "pause":
-            programs, config["Cmd"] = {}, IDLE
+            programs, config["Cmd"] = {}, images.IDLE
         elif short == "etcd":
             programs = {"etcd": node_file("etcd").encode(), "etcd-3.5": tools.etcd().read_bytes()}
         elif short == "coredns":
