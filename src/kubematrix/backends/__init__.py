@@ -24,6 +24,8 @@ def named(name: str, options: BackendOptions | None = None) -> Backend:
 
 def choose(name: str, options: BackendOptions) -> Backend:
     """A back end that works here. Raises with the remedy otherwise."""
+    if name == "auto" and options.node_image:
+        name = "kind"  # another back end would quietly test something else
     causes = []
     for candidate in AUTO_ORDER if name == "auto" else (name,):
         backend = named(candidate, options)

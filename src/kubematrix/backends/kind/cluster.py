@@ -76,12 +76,22 @@ class KindCluster(RunningCluster):
         try:
             if nodes := self.engine.nodes(self.access.name):
                 self.engine.run("rm", "--force", "--volumes", *nodes.values(), seconds=150)
+            if self.engine.name == "podman":
+                self._remove_volumes()
             registry.forget(Path(self.access.folder))
         except EngineError as error:
             raise ClusterError(f"{error}. Start {self.engine.name.title()}, and run kubematrix clean.") from None
         finally:
             if self._claim:
                 self._claim.release()
+
+    def _remove_volumes(self) -> None:
+        """On Podman, kind makes each node's volume first, with the node's name as a label."""
+        workers = [f"worker{number if number > 1 else ''}" for number in range(1, self.access.spec.nodes)]
+        for role in ("control-plane", *workers):
+            label = f"--filter=label={self.access.name}-{role}"
+            if volumes := self.engine.run("volume", "ls", "--quiet", label).split():
+                self.engine.run("volume", "rm", "--force", *volumes)
 
 
 def container_logs(node: str, tails: str) -> dict[str, str]:
