@@ -1,0 +1,27 @@
+import time
+
+import pytest
+
+from .checks import pull
+from .workloads import template
+
+
+@pytest.mark.behaviour("regressions/apply-empty-map", default="1.18", seconds=3, docs=pull(125317))
+def test_apply_empty_map(namespace, observed):
+    """Applying an unchanged object that holds an empty map MUST NOT write it again."""
+
+    def apply(name, **metadata):
+        pod = template(namespace, name)
+        pod["metadata"] |= metadata
+        applied = namespace.try_apply({"kind": "PodTemplate", "metadata": {"name": name}, "template": pod})
+        return applied.require()["metadata"]["resourceVersion"]
+
+    rounds = []
+    for pause in (0, 1.1, 1.1):  # what changes is a manager's time, which is in whole seconds
+        time.sleep(pause)
+        rounds.append((apply("control"), apply("empty", annotations={})))
+    (control, empty), (control_again, empty_again) = rounds[1:]
+    if control != control_again:
+        return observed.absent("every apply is written, even without an empty map")
+    assert empty == empty_again, "the object with an empty map was written again"
+    return observed.present()

@@ -1,0 +1,27 @@
+import pytest
+
+from .checks import pull
+from .custom_resources import define, widget
+
+FIELDS = {
+    "type": "object",
+    "properties": {"names": {"type": "array", "x-kubernetes-list-type": "set", "items": {"type": "string"}}},
+}
+TWICE = {"names": ["same", "same"]}
+
+
+@pytest.mark.behaviour("regressions/crd-status-list-type", default="1.18", needs=["cluster-changes"], docs=pull(111866))
+def test_crd_status_list_type(namespace, observed):
+    """A list that the schema calls a set MUST be checked for duplicates in a status update, as it is in the spec."""
+    kind = define(
+        namespace, {"type": "object", "properties": {"spec": FIELDS, "status": FIELDS}}, subresources={"status": {}}
+    )
+    namespace.create(widget(namespace, "sets"))
+    in_spec = namespace.try_create(widget(namespace, "control", spec=TWICE), dry_run=True)
+    in_status = namespace.try_patch(kind, "sets", {"status": TWICE}, subresource="status")
+    if in_spec.ok and in_status.ok:
+        return observed.absent("sets are not checked in the spec either")
+    assert in_spec.refused("spec.names", "Duplicate value"), in_spec
+    assert not in_status.ok, "the status took a duplicate that the spec refuses"
+    assert in_status.refused("status.names", "Duplicate value"), in_status
+    return observed.present()
