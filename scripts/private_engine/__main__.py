@@ -1,6 +1,5 @@
 """scripts/with-engine: starts the engine's keeper, runs the command, and waits until the keeper has tidied up."""
 
-import itertools
 import os
 import shutil
 import signal
@@ -9,11 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kubematrix.backends.native.sandbox import linux
 from kubematrix.binaries import cache, debian, tools
-from kubematrix.files import cache_folder, is_root
+from kubematrix.files import is_root
 from kubematrix.model.errors import InputError, KubematrixError, Unavailable
 
 PROGRAMS = ("dockerd", "docker")
@@ -34,18 +31,6 @@ def docker_folder():
     return cache.entry("docker", fill) / "bin"
 
 
-def free_data_root():
-    """An engine needs its data root to itself, so one that runs beside another takes the next."""
-    for number in itertools.count():
-        folder = cache_folder("engine", str(number))
-        lock = FileLock(folder / "lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            continue
-        return folder / "data", lock
-
-
 def main(command):
     if not command or command[0] in ("-h", "--help"):
         raise InputError("name a command, as in: scripts/with-engine kubematrix build-image 1.34")
@@ -55,7 +40,6 @@ def main(command):
         raise InputError(f"{command[0]} is not a program. Check its name.")
     folders = [docker_folder(), tools.containerd(), tools.runc().parent, tools.network_tools()]
     busybox = tools.busybox()
-    data, lock = free_data_root()
     run = Path(tempfile.mkdtemp(prefix="kubematrix-engine-"))
     (run / "bin").mkdir()
     (run / "bin/docker").symlink_to(folders[0] / "docker")
@@ -65,10 +49,10 @@ def main(command):
         "KIND_EXPERIMENTAL_PROVIDER": "docker",
         "PATH": f"{run}/bin:{os.environ['PATH']}",
     }
-    keeper = [sys.executable, Path(__file__).with_name("keeper.py"), run, data, busybox, *folders]
+    keeper = [sys.executable, Path(__file__).with_name("keeper.py"), run, busybox, *folders]
     # The keeper tidies up when its input closes, so it does even if this process is killed.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with lock, subprocess.Popen(keeper, env=env, start_new_session=True, **pipes) as engine:
+    with subprocess.Popen(keeper, env=env, start_new_session=True, **pipes) as engine:
         if not engine.stdout.readline():
             return 2
         with subprocess.Popen(command, env=env, preexec_fn=linux.die_with_parent) as process:

@@ -1,5 +1,6 @@
 """Holds dockerd in namespaces and cgroups of its own, until standard input closes. Then it removes every trace."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -10,13 +11,15 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from kubematrix.backends import registry
 from kubematrix.backends.native.sandbox import cgroups, linux
 from kubematrix.binaries import tools
 from kubematrix.client.waiting import WaitExpired, poll
-from kubematrix.files import data_file
+from kubematrix.files import cache_folder, data_file
 
-RUN, DATA, BUSYBOX, *PROGRAM_FOLDERS = map(Path, sys.argv[1:])
+RUN, BUSYBOX, *PROGRAM_FOLDERS = map(Path, sys.argv[1:])
 # On a hybrid host, systemd in a node also uses this hierarchy. Nodes that shared its root would disturb each other.
 UNIFIED = [path for path in [cgroups.ROOT / "unified"] if (path / "cgroup.procs").exists()]
 CGROUPS = [*cgroups.folders_for(RUN.name), *(path / RUN.name for path in UNIFIED)]
@@ -25,18 +28,30 @@ disabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"
 """
 
 
-def fork(work):
+def free_data_root():
+    """An engine needs its data root to itself, so one that runs beside another takes the next."""
+    for number in itertools.count():
+        folder = cache_folder("engine", str(number))
+        lock = FileLock(folder / "lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            continue
+        return folder / "data", lock
+
+
+def fork(work, data):
     if pid := os.fork():
         return pid
     try:
-        work()
+        work(data)
     except BaseException:
         traceback.print_exc()
         os._exit(1)
     os._exit(0)
 
 
-def make_pid_namespace():
+def make_pid_namespace(data):
     log = os.open(RUN / "log", os.O_WRONLY | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(log, stream)
@@ -46,21 +61,21 @@ def make_pid_namespace():
         cgroups.create(folder / "system")
     cgroups.become_root_of([folder / "engine" for folder in CGROUPS])
     linux.unshare("pid")
-    os.waitpid(fork(be_pid_1), 0)
+    os.waitpid(fork(be_pid_1, data), 0)
 
 
-def be_pid_1():
+def be_pid_1(data):
     """It stays in the host's network, which is how publish.py gets there."""
     linux.die_with_parent()
     linux.unshare("mnt", "ipc", "uts")
     linux.mount("", "/", flags=linux.RECURSIVE | linux.PRIVATE)
     linux.mount("proc", "/proc", "proc")
-    daemon = fork(run_daemons)
+    daemon = fork(run_daemons, data)
     while os.wait()[0] != daemon:
         pass
 
 
-def run_daemons():
+def run_daemons(data):
     linux.unshare("net")
     cgroups.mount_own_view()
     for path in UNIFIED:
@@ -81,13 +96,13 @@ def run_daemons():
         f'#!/bin/sh\nexec {shlex.join([sys.executable, "-I", str(Path(__file__).with_name("publish.py"))])} "$@"\n'
     )
     publish.chmod(0o755)
-    subprocess.Popen(["containerd", "--config=/run/containerd.toml", f"--root={DATA}/containerd"], env=env)
+    subprocess.Popen(["containerd", "--config=/run/containerd.toml", f"--root={data}/containerd"], env=env)
     poll("containerd's socket", Path("/run/containerd/containerd.sock").exists, seconds=120)
     flags = {
         "config-file": "/run/docker.json",
         "host": os.environ["DOCKER_HOST"],
         "group": "root",
-        "data-root": DATA / "docker",
+        "data-root": data / "docker",
         "containerd": "/run/containerd/containerd.sock",
         "exec-opt": "native.cgroupdriver=cgroupfs",
         "userland-proxy-path": publish,
@@ -128,7 +143,8 @@ def serve(engine):
 
 def main():
     (RUN / "log").touch()
-    engine = fork(make_pid_namespace)
+    data, lock = free_data_root()
+    engine = fork(make_pid_namespace, data)
     try:
         serve(engine)
     finally:
@@ -137,6 +153,7 @@ def main():
         forget_clusters()
         cgroups.remove(CGROUPS, seconds=60)
         shutil.rmtree(RUN)
+        lock.release()
 
 
 main()

@@ -108,3 +108,14 @@ def test_the_workload_image_can_be_made_from_another_image(engine, tmp_path):
     workload.from_image(engine, "localhost/source:1", tmp_path / "made.tar")
     engine.run("load", f"--input={tmp_path}/made.tar")
     assert engine.run("run", "--rm", images.WORKLOAD_IMAGE, "sh", "-c", "echo hello | tr a-z A-Z") == "HELLO\n"
+
+
+def test_the_private_engine_ends_with_a_killed_script(cache):
+    command = [ROOT / "scripts/with-engine", sys.executable, "-c", HOLD]
+    env = os.environ | {"KUBEMATRIX_VENV": sys.prefix, "KUBEMATRIX_CACHE": str(cache)}
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        run_folder = Path(json.loads(holder.stdout.readline())["DOCKER_CONFIG"]).parent
+        assert host.cgroups_of({run_folder.name})
+        holder.kill()
+    poll("the engine's folder to go", lambda: not run_folder.exists(), seconds=120)
+    assert not host.cgroups_of({run_folder.name})
