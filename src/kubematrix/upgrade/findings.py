@@ -1,0 +1,55 @@
+"""What a rehearsal found. `upgrade --json` prints these, so add fields and never rename one."""
+
+from typing import Literal
+
+import msgspec
+
+FORMAT = 1
+Kind = Literal["lost", "unreadable", "rolled", "restarted", "unsettled", "changed", "warning", "drain-blocked"]
+DISRUPTIVE: tuple[Kind, ...] = ("lost", "unreadable", "rolled", "restarted", "unsettled")
+CONTROL_PLANE = "control plane"
+
+
+class Finding(msgspec.Struct, frozen=True):
+    kind: Kind
+    object: str
+    """As in "Deployment shop/web"."""
+    detail: str
+
+
+class Requests(msgspec.Struct, kw_only=True):
+    """To one Service, during one step."""
+
+    service: str
+    sent: int = 0
+    failed: int = 0
+    first_failure: str | None = None
+
+
+class Step(msgspec.Struct, kw_only=True):
+    part: str
+    """CONTROL_PLANE, or a node's name."""
+    old: str = msgspec.field(name="from")
+    new: str = msgspec.field(name="to")
+    findings: list[Finding] = []
+    requests: list[Requests] = []
+    drained: list[str] = []
+    """The pods that our own drain moved, which is no finding."""
+    seconds: float = 0.0
+
+
+class Report(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    route: list[str]
+    quiet: bool = False
+    """It came to its end with no disruptive finding."""
+    error: str | None = None
+    """Why it broke off, if so."""
+    objects: int = 0
+    stand_in_images: list[str] = []
+    """The images that ours stood in for."""
+    notes: list[str] = []
+    steps: list[Step] = []
+
+    def disruptions(self) -> list[Finding]:
+        return [finding for step in self.steps for finding in step.findings if finding.kind in DISRUPTIVE]

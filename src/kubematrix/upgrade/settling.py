@@ -1,0 +1,92 @@
+"""Waits until the workloads are as their owners want them, and stay so."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from kubematrix.client.api import Api
+from kubematrix.client.discovery import Resource
+from kubematrix.client.reply import Object, condition, dig, has_condition
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.upgrade.snapshot import CLAIMS, PODS, everything, has_ended, title_of
+
+_STEADY_SECONDS = 2
+_WORKLOADS = [
+    *(Resource("apps/v1", kind, f"{kind.lower()}s", True) for kind in ("Deployment", "StatefulSet", "DaemonSet")),
+    Resource("apps/v1", "ReplicaSet", "replicasets", True),
+    Resource("v1", "ReplicationController", "replicationcontrollers", True),
+]
+
+
+def settle(api: Api, seconds: float, watchdog: Callable[[], None]) -> dict[str, str]:
+    """Returns what is still unsettled at the deadline, each with why."""
+    obstacles: dict[str, str] = {}
+    calm_since = time.monotonic()
+
+    def steady() -> bool:
+        nonlocal obstacles, calm_since
+        _provide_volumes(api)
+        if obstacles := dict(_obstacles(api)):
+            calm_since = time.monotonic()
+        return not obstacles and time.monotonic() - calm_since >= _STEADY_SECONDS
+
+    with suppress(WaitExpired):
+        poll("the workloads to settle", steady, seconds=seconds, watchdog=watchdog, longest_pause=0.5)
+    return obstacles
+
+
+def is_observed(workload: Object) -> bool:
+    return bool(dig(workload, "status.observedGeneration", 0) >= workload["metadata"]["generation"])
+
+
+def _obstacles(api: Api) -> Iterator[tuple[str, str]]:
+    for resource in _WORKLOADS:
+        for workload in everything(api, resource):
+            if why := _of_workload(resource.kind, workload):
+                yield title_of(resource.kind, workload), why
+    for pod in everything(api, PODS):
+        if why := _of_pod(pod):
+            yield title_of("Pod", pod), why
+
+
+def _of_workload(kind: str, workload: Object) -> str | None:
+    status = workload.get("status") or {}
+    if not is_observed(workload):
+        return "its controller has not seen it yet"
+    if dig(workload, "spec.paused"):
+        return None
+    if kind == "DaemonSet":
+        wanted, ready = status.get("desiredNumberScheduled", 0), status.get("numberReady", 0)
+    else:
+        wanted, ready = dig(workload, "spec.replicas", 1), status.get("readyReplicas", 0)
+    if ready != wanted:
+        return f"{ready} of {wanted} pods are ready. {condition(workload, 'ReplicaFailure').get('message', '')}".strip()
+    if kind == "Deployment" and status.get("updatedReplicas", 0) != wanted:
+        return "it is rolling"
+    return None
+
+
+def _of_pod(pod: Object) -> str | None:
+    if dig(pod, "metadata.deletionTimestamp"):
+        return "it is terminating"
+    if has_ended(pod) or has_condition(pod, "Ready"):
+        return None
+    statuses = [*dig(pod, "status.initContainerStatuses", []), *dig(pod, "status.containerStatuses", [])]
+    causes = [dig(status, "state.waiting") for status in statuses] + [condition(pod, "PodScheduled")]
+    cause: Object = next((cause for cause in causes if cause and cause.get("reason")), {})
+    return ": ".join(filter(None, ["it is not ready", cause.get("reason"), cause.get("message")]))
+
+
+def _provide_volumes(api: Api) -> None:
+    """No provisioner runs here, so each claim gets a folder on whichever node its pod runs."""
+    for claim in everything(api, CLAIMS):
+        metadata, spec = claim["metadata"], claim["spec"]
+        if not spec.get("volumeName"):
+            volume = {
+                "capacity": {"storage": dig(spec, "resources.requests.storage")},
+                "claimRef": {key: metadata[key] for key in ("namespace", "name", "uid")},
+                "hostPath": {"path": f"/var/lib/kubelet/claims/{metadata['uid']}", "type": "DirectoryOrCreate"},
+                **{key: spec.get(key) for key in ("accessModes", "storageClassName", "volumeMode")},
+            }
+            name = {"name": f"kubematrix-{metadata['uid']}"}
+            api.request("POST", "/api/v1/persistentvolumes", {"metadata": name, "spec": volume})

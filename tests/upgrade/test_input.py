@@ -1,0 +1,69 @@
+import pytest
+
+from kubematrix.binaries.images import WORKLOAD_IMAGE, write_archive
+from kubematrix.cli import main
+from kubematrix.model.errors import InputError, Unavailable
+from kubematrix.model.versions import Version
+from kubematrix.upgrade import images, route
+
+RELEASES = [Version.parse(text) for text in ("1.25.3", "1.29.4", "1.32.2", "1.32.3", "1.33.4", "1.34.0", "1.34.3")]
+
+
+def way(start, end):
+    def resolve(wanted):
+        if not (found := [release for release in RELEASES if wanted.covers(release)]):
+            raise Unavailable(f"Kubernetes {wanted} can't be had")
+        return found[-1]
+
+    return [str(release) for release in route(Version.parse(start), Version.parse(end), resolve)]
+
+
+def test_the_route_takes_a_minor_at_a_time():
+    assert way("1.32.2", "1.34.0") == ["1.32.2", "1.33.4", "1.34.0"]
+    assert way("1.34.0", "1.34") == ["1.34.0", "1.34.3"]
+    with pytest.raises(Unavailable, match=r"leads through 1\.26"):
+        way("1.25", "1.29")
+    for start, end, complaint in [
+        ("1.34", "1.28", "downgrade"),
+        ("1.34", "1.34.0", "downgrade"),
+        ("1.33", "1.33", "both"),
+    ]:
+        with pytest.raises(InputError, match=complaint):
+            way(start, end)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--k8s-backend", "kind"], "only the native back end"),
+        (["--nodes", "1"], "or 1 with --no-drain"),
+        (["missing.yaml"], "missing.yaml"),
+        (["."], "there is no Kubernetes object"),
+    ],
+)
+def test_bad_input(empty_cache, tmp_path, monkeypatch, capsys, arguments, complaint):
+    monkeypatch.chdir(tmp_path)
+    assert main(["upgrade", "1.33", "1.34", *arguments]) == 2
+    assert complaint in capsys.readouterr().err
+
+
+def test_only_images_that_are_not_loaded_get_a_stand_in(tmp_path):
+    write_archive(tmp_path / "images.tar", ["docker.io/library/shop:latest"], [], {})
+    spec = {
+        "securityContext": {"runAsNonRoot": True},
+        "initContainers": [{"image": "migrate:1"}, {"image": "mesh:1", "restartPolicy": "Always"}],
+        "containers": [{"image": "shop"}, {"image": "cache:7", "ports": [{"containerPort": 6379}], "args": ["x"]}],
+    }
+    replaced = images.fit({"apiVersion": "v1", "kind": "Pod", "spec": spec}, images.images_in(tmp_path / "images.tar"))
+    assert replaced == {"migrate:1", "mesh:1", "cache:7"}
+    (task, sidecar), (loaded, cache) = spec["initContainers"], spec["containers"]
+    assert loaded == {"image": "shop", "imagePullPolicy": "IfNotPresent"}
+    assert task["command"][-1].endswith("true") and "sleep" in sidecar["command"][-1]
+    assert cache["image"] == WORKLOAD_IMAGE and "httpd -p 6379" in cache["command"][-1] and "args" not in cache
+    assert cache["securityContext"]["runAsUser"] > 0
+
+
+def test_a_file_that_is_no_image_archive(tmp_path):
+    (tmp_path / "notes.txt").write_text("hello")
+    with pytest.raises(InputError, match="not an image archive"):
+        images.images_in(tmp_path / "notes.txt")
