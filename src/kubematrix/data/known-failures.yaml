@@ -6,7 +6,8 @@
   symptom: with an empty map was written again
   reason: Applying an unchanged object with an empty map writes it again, which wakes every watcher.
   link: https://github.com/kubernetes/kubernetes/pull/125317
-  measured: [1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, 1.29.4,
+    1.30.3]
 
 - behaviour: regressions/apply-large-last-applied
   versions: [1.19.0..1.19.11, 1.20.0..1.20.7, 1.21.0..1.21.1]
@@ -20,14 +21,15 @@
   symptom: apply created an object of a terminating definition
   reason: Server-side apply skips the check that stops new objects of a definition that is being deleted.
   link: https://github.com/kubernetes/kubernetes/pull/132467
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
+    1.25.3, 1.30.3, 1.32.2]
 
 - behaviour: regressions/binding-ignores-uid
   versions: [..1.22, 1.25.0..1.25.8, 1.26.0..1.26.3]
   symptom: binding for the old pod bound the new one
   reason: A binding's UID is ignored, so a decision for one pod can bind its successor. Fixed in 1.23, and broken again in 1.25.
   link: https://github.com/kubernetes/kubernetes/pull/105913
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.25.3]
 
 - behaviour: regressions/cache-control-header
   versions: [1.17.0..1.17.5, 1.18.0..1.18.2]
@@ -41,7 +43,7 @@
   symptom: was held to be outside
   reason: containsCIDR is true only for a subnet that starts where the range does.
   link: https://github.com/kubernetes/kubernetes/pull/130450
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/cel-field-path-leak
   versions: [1.28..1.29]
@@ -55,21 +57,22 @@
   symptom: four characters was estimated to exceed the budget
   reason: The cost estimate ignores the maxLength of an int-or-string, and refuses cheap rules.
   link: https://github.com/kubernetes/kubernetes/pull/132837
-  measured: []
+  measured: [1.25.3, 1.30.3, 1.32.2]
 
 - behaviour: regressions/cel-map-cost
   versions: [1.25..1.29]
   symptom: five numbers was estimated to exceed the budget
   reason: The cost estimate takes the result of map() to be unbounded, and refuses cheap rules.
   link: https://github.com/kubernetes/kubernetes/pull/123562
-  measured: []
+  measured: [1.25.3]
 
 - behaviour: regressions/controller-roles-watch
   versions: [..1.32.2]
   symptom: may list but not watch
   reason: Some controllers' roles lack watch. It shows from 1.32, whose controllers try a watch before each list.
   link: https://github.com/kubernetes/kubernetes/pull/130405
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
+    1.25.3, 1.30.3, 1.32.2]
 
 - behaviour: regressions/crd-format-warning
   versions: [1.34.0]
@@ -83,7 +86,7 @@
   symptom: closed the connection with no reply
   reason: Checking a default against a multipleOf of 0 panics.
   link: https://github.com/kubernetes/kubernetes/pull/114869
-  measured: [1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3]
 
 - behaviour: regressions/crd-scale-default
   versions: [..1.17.5, 1.18.0..1.18.2]
@@ -97,14 +100,14 @@
   symptom: status took a duplicate
   reason: Status updates skip the check of x-kubernetes-list-type.
   link: https://github.com/kubernetes/kubernetes/pull/111866
-  measured: [1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3]
 
 - behaviour: regressions/crd-status-ratcheting
   versions: [1.30..1.32]
   symptom: status was refused for an unchanged field
   reason: Validation ratchets for the spec but not for the status, so a tightened schema blocks a controller's updates.
   link: https://github.com/kubernetes/kubernetes/pull/129506
-  measured: []
+  measured: [1.30.3, 1.32.2]
 
 - behaviour: regressions/crd-status-without-schema-panic
   versions: [1.33.0..1.33.6, 1.34.0..1.34.3]
@@ -118,7 +121,7 @@
   symptom: CronJob was refused for lacking the status
   reason: The default status of onPodConditions is applied to Jobs but not to CronJobs.
   link: https://github.com/kubernetes/kubernetes/pull/131525
-  measured: []
+  measured: [1.30.3, 1.32.2]
 
 - behaviour: regressions/delete-from-missing-list
   versions: [..1.22]
@@ -132,28 +135,31 @@
   symptom: 'the reply has the resourceVersion \d+, and the event'
   reason: The reply to a deletion has the resourceVersion of the object's last update.
   link: https://github.com/kubernetes/kubernetes/pull/113369
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
+    1.25.3]
 
 - behaviour: regressions/deployment-long-name
   versions: [..1.33]
   symptom: 'no ReplicaSet could be made.*must be no more than 253'
   reason: The hash makes the ReplicaSet's name too long, so the Deployment never gets one.
   link: https://github.com/kubernetes/kubernetes/pull/132560
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
+    1.25.3, 1.30.3, 1.32.2]
 
 - behaviour: regressions/duplicate-env-wipes-managers
   versions: [1.17.7..1.17.17, 1.18.4..1.28]
   symptom: field managers were wiped
   reason: An update with two items of one key in a list wipes managedFields.
   link: https://github.com/kubernetes/kubernetes/pull/121575
-  measured: [1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3]
 
 - behaviour: regressions/external-name-endpoints
   versions: [..1.26]
   symptom: ExternalName Service got Endpoints
   reason: The endpoints controller acts on the selector of an ExternalName Service.
   link: https://github.com/kubernetes/kubernetes/pull/114814
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
+    1.25.3]
 
 - behaviour: regressions/headless-affinity-warning
   versions: [1.34.0..1.34.1]
@@ -181,21 +187,21 @@
   symptom: resumed Job is still Suspended
   reason: Validation refuses the new start time of a resumed Job, so its status stops changing.
   link: https://github.com/kubernetes/kubernetes/pull/134769
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/job-suspended-zero
   versions: [1.32.0..1.32.6, 1.33.0..1.33.2]
   symptom: suspended Job never became Complete
   reason: Validation refuses to let a Job complete that has no start time.
   link: https://github.com/kubernetes/kubernetes/pull/132614
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/json-patch-negative-index
   versions: [..1.22]
   symptom: closed the connection with no reply
   reason: A JSON patch that replaces at a negative index panics.
   link: https://github.com/kubernetes/kubernetes/pull/105896
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
 
 - behaviour: regressions/kubectl-api-resources-panic
   versions: [1.34.0..1.34.1]
@@ -209,7 +215,8 @@
   symptom: annotation beside the null one was dropped
   reason: One null annotation makes kubectl apply drop all the others.
   link: https://github.com/kubernetes/kubernetes/pull/129257
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3,
+    1.30.3, 1.32.2]
 
 - behaviour: regressions/kubectl-complete-resources
   versions: [1.34.0]
@@ -237,7 +244,7 @@
   symptom: shown as its first port alone
   reason: kubectl describe leaves out a NetworkPolicy's endPort.
   link: https://github.com/kubernetes/kubernetes/pull/123316
-  measured: []
+  measured: [1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, 1.30.3]
 
 - behaviour: regressions/kubectl-describe-slice-panic
   versions: [1.21.0]
@@ -251,7 +258,7 @@
   symptom: usage error ended with the status for differences
   reason: kubectl diff ends with status 1 on an unknown flag.
   link: https://github.com/kubernetes/kubernetes/pull/105445
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2, 1.22.4]
 
 - behaviour: regressions/kubectl-dry-run-namespace
   versions: [..1.18]
@@ -265,21 +272,21 @@
   symptom: kubectl crashed with panic
   reason: kubectl rollout history panics when it prints a revision that doesn't exist.
   link: https://github.com/kubernetes/kubernetes/pull/130503
-  measured: []
+  measured: [1.30.3, 1.32.2]
 
 - behaviour: regressions/kubectl-history-revision
   versions: [..1.25]
   symptom: printed the latest revision instead
   reason: With an output format, kubectl rollout history ignores --revision.
   link: https://github.com/kubernetes/kubernetes/pull/111093
-  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2]
+  measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3]
 
 - behaviour: regressions/kubectl-secret-output-panic
   versions: [1.21.0..1.21.8, 1.22.0..1.22.5, 1.23.0..1.23.1]
   symptom: 'kubectl crashed with panic.*nil pointer'
   reason: kubectl create secret panics on an unknown output format.
   link: https://github.com/kubernetes/kubernetes/pull/107221
-  measured: [1.21.0, 1.21.2]
+  measured: [1.21.0, 1.21.2, 1.22.4]
 
 - behaviour: regressions/kubectl-separator-comment
   versions: [..1.21]
@@ -307,14 +314,14 @@
   symptom: gave up at once
   reason: kubectl wait --for=create doesn't wait when it is given a selector.
   link: https://github.com/kubernetes/kubernetes/pull/128662
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/managed-fields-time
   versions: [1.18.13..1.18.20, 1.19.5..1.24]
   symptom: manager's time stayed as it was
   reason: A manager's time changes only when its set of fields does.
   link: https://github.com/kubernetes/kubernetes/pull/110058
-  measured: [1.20.1, 1.20.3, 1.21.0, 1.21.2]
+  measured: [1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3]
 
 - behaviour: regressions/merge-patch-null
   versions: [..1.21]
@@ -359,11 +366,11 @@
   measured: [1.17.2, 1.17.5, 1.18.2]
 
 - behaviour: regressions/openapi-pod-ip-key
-  versions: [1.30.0]
+  versions: [1.30.0..1.30.3]
   symptom: optional keys of lists
   reason: The key of podIPs is optional in the OpenAPI document.
   link: https://github.com/kubernetes/kubernetes/pull/126057
-  measured: []
+  measured: [1.30.3]
 
 - behaviour: regressions/pod-table-panic
   versions: [1.28.0..1.28.10, 1.29.0..1.29.5, 1.30.0..1.30.1]
@@ -377,21 +384,21 @@
   symptom: closed the connection with no reply
   reason: Updating a pod panics when it has a postStart sleep and no preStop hook.
   link: https://github.com/kubernetes/kubernetes/pull/130496
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/scheduler-requeue-taint
   versions: [1.22.0..1.22.9, 1.23.0..1.23.6]
   symptom: waiting pod was not tried again
   reason: The scheduler misses the node update that makes a pod schedulable, and waits a minute or more.
   link: https://github.com/kubernetes/kubernetes/pull/109442
-  measured: []
+  measured: [1.22.4, 1.23.5]
 
 - behaviour: regressions/service-finalizer-leaks-port
   versions: [1.23.0..1.25.14, 1.26.0..1.26.9, 1.27.0..1.27.6, 1.28.0..1.28.2]
   symptom: deleted Service still holds its port
   reason: A Service whose last finalizer goes through the status subresource keeps its address and ports.
   link: https://github.com/kubernetes/kubernetes/pull/120623
-  measured: []
+  measured: [1.23.5, 1.23.6, 1.24.3, 1.25.3]
 
 - behaviour: regressions/sidecar-named-port
   versions: [1.29..1.32]
@@ -412,4 +419,12 @@
   symptom: watch delivered nothing
   reason: A watch at /api/v1/watch/namespaces/NAME gets no events.
   link: https://github.com/kubernetes/kubernetes/pull/125145
-  measured: []
+  measured: [1.30.3]
+
+# Bugs that the rows of other areas meet.
+
+- behaviour: components/kubeadm-image-repository
+  versions: [1.21.0..1.21.1]
+  symptom: team/coredns/coredns
+  reason: kubeadm keeps CoreDNS in a folder of its own beneath a custom repository.
+  link: https://github.com/kubernetes/kubernetes/pull/102502
