@@ -14,12 +14,13 @@ REPOSITORY = "registry.example/team"
 def test_kubeadm_image_repository(cluster, observed, tmp_path):
     """With imageRepository, kubeadm MUST ask for each of its images directly beneath that repository.
 
-    That includes CoreDNS, which the default registry keeps under coredns/coredns from 1.21. Early 1.21 patches wrongly
+    That includes CoreDNS, which the default registry keeps under coredns/coredns from 1.21. 1.21.0 and 1.21.1 wrongly
     keep that extra folder beneath a custom repository too.
     """
     usual = listed_images(cluster, tmp_path)
     assert {"coredns", "etcd", "kube-apiserver"} <= set(usual), usual
     assert not any(image.startswith(REPOSITORY) for image in usual.values()), usual
     expected = {name: f"{REPOSITORY}/{image.rpartition('/')[2]}" for name, image in usual.items()}
-    assert listed_images(cluster, tmp_path, imageRepository=REPOSITORY) == expected
+    listed = listed_images(cluster, tmp_path, imageRepository=REPOSITORY)
+    assert listed == expected, f"kubeadm asks for {' '.join(listed.values())}"
     return observed.present()
