@@ -1,0 +1,30 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: greetings.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Greeting, plural: greetings}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema:
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [message]
+              properties:
+                message: {type: string, maxLength: 200}
+              x-kubernetes-validations:
+                - rule: self.message.trim() != ''
+                  message: the message must not be blank
+            status:
+              type: object
+              properties:
+                observedGeneration: {type: integer}
