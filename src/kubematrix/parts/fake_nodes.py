@@ -14,6 +14,7 @@ GROUP = "kubematrix/fake-node"
 HOSTNAME = "kubernetes.io/hostname"
 _RESOURCES = {"cpu": "4", "memory": "8Gi", "pods": "250"}
 _NOT_READY = "node.kubernetes.io/not-ready"
+_SEEN = "kubematrix/seen"
 _HEARTBEAT_SECONDS = 10
 
 
@@ -53,7 +54,7 @@ class FakeNodes:
         self.names.append(name)
         if self._cluster.offers("controllers"):
             self._cluster.wait("Node", name, lambda node: _NOT_READY not in taint_keys(node), "to be taken for ready")
-            self._wait_for_scheduler(name)
+            self.wait_for_scheduler(name)
         return name
 
     def remove(self, name: str) -> None:
@@ -95,11 +96,16 @@ class FakeNodes:
         status = {"phase": "Running", "podIP": address, "podIPs": [{"ip": address}], "conditions": conditions}
         self._namespace.patch("Pod", pod, {"status": status}, subresource="status", style="strategic")
 
-    def _wait_for_scheduler(self, node: str) -> None:
-        # The scheduler learns of nodes and of pods by separate watches. A pod that it binds shows that it caught up.
-        probe = self.pod(f"probe-{node}", nodeSelector={HOSTNAME: node})
-        # 1.22 and 1.23 don't try a pod again when a taint goes.
-        probe["spec"]["tolerations"] = [*self.placement["tolerations"], {"key": _NOT_READY, "operator": "Exists"}]
+    def wait_for_scheduler(self, node: str) -> None:
+        """Waits until the scheduler has seen the node as it is now. It learns of nodes and pods by separate watches."""
+        mark = secrets.token_hex(4)
+        self._cluster.api.quiet.request(
+            "PATCH",
+            self._cluster.path("Node", node),
+            {"metadata": {"labels": {_SEEN: mark}}},
+            content_type="application/merge-patch+json",
+        ).require()
+        probe = self._namespace.pod(f"probe-{mark}", nodeSelector={_SEEN: mark}, tolerations=[{"operator": "Exists"}])
         with self._namespace.api.unrecorded():
             name = self._namespace.create(probe)["metadata"]["name"]
             self.wait_bound(name)

@@ -1,0 +1,195 @@
+"""A further API server or scheduler of the release under test, on this host's loopback, for one test alone."""
+
+import json
+import os
+import secrets
+import socket
+import ssl
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubematrix.backends.certificates import Authority, key_pem, new_key
+from kubematrix.binaries import tools
+from kubematrix.client.endpoint import Endpoint
+from kubematrix.client.waiting import poll
+from kubematrix.model.errors import ClusterError
+from kubematrix.model.gates import format_switches
+from kubematrix.model.spec import FILES
+from kubematrix.testing import Api, Cluster, Machine, NoAnswer, Object, WaitExpired
+
+_START_SECONDS = 180
+_LOG_CHARACTERS = 1500
+# Each row: the first minor that reads this version of KubeSchedulerConfiguration.
+_SCHEDULER_CONFIGS = [("1.25", "v1"), ("1.22", "v1beta2"), ("1.19", "v1beta1"), ("1.18", "v1alpha2")]
+
+
+class Exited(ClusterError):
+    """A program ended by itself. A test that expects a refusal to start reads it from `log`."""
+
+    def __init__(self, program: str, log: str) -> None:
+        super().__init__(f"the test's own {program} ended: {log[-_LOG_CHARACTERS:]}")
+        self.log = log
+
+
+@dataclass(frozen=True)
+class OwnApiServer:
+    admin: Api
+    anonymous: Api
+    """With no credentials: add an Authorization header of the test's own."""
+
+
+def this_host() -> Machine:
+    """Where the own components run, and so where the servers that they call must listen."""
+    return Machine("this host", os.getpid())
+
+
+@contextmanager
+def own_apiserver(
+    cluster: Cluster, flags: Mapping[str, str], files: Mapping[str, str] | None = None
+) -> Iterator[OwnApiServer]:
+    """An API server with an etcd of its own and the run's feature gates. Raises Exited if it refuses to start.
+
+    `flags` and `files` are as in a Setup, but may hold what is known only once the test runs.
+    """
+    with _Programs(cluster) as programs:
+        authority, token = Authority("own-apiserver"), secrets.token_hex(16)
+        identity = authority.issue("own-apiserver", hosts=["127.0.0.1"])
+        trusted = programs.write("ca.crt", authority.identity.certificate)
+        certificate, key = programs.write("tls.crt", identity.certificate), programs.write("tls.key", identity.key)
+        signing_key = programs.write("signing.key", key_pem(new_key()))
+        for name, content in (files or {}).items():
+            programs.write(name, content)
+
+        client, peer = (f"https://127.0.0.1:{programs.port()}" for _ in range(2))
+        tls = {"cert-file": certificate, "key-file": key, "trusted-ca-file": trusted, "client-cert-auth": "true"}
+        etcd = {
+            "data-dir": str(programs.folder / "etcd"),
+            "listen-client-urls": client,
+            "advertise-client-urls": client,
+            "listen-peer-urls": peer,
+            "unsafe-no-fsync": "true",
+            "heartbeat-interval": "10",
+            "election-timeout": "50",
+        }
+        programs.start(tools.etcd(), etcd | tls | {f"peer-{name}": value for name, value in tls.items()})
+        programs.wait("etcd to serve", lambda: "serving client" in programs.log("etcd"))
+
+        port = programs.port()
+        standard = {
+            "bind-address": "127.0.0.1",
+            "secure-port": str(port),
+            "advertise-address": "192.0.2.1",  # never used, but a host without a default route needs one named
+            "endpoint-reconciler-type": "none",
+            "etcd-servers": client,
+            "etcd-cafile": trusted,
+            "etcd-certfile": certificate,
+            "etcd-keyfile": key,
+            "tls-cert-file": certificate,
+            "tls-private-key-file": key,
+            "token-auth-file": programs.write("tokens.csv", f"{token},admin,admin,system:masters\n"),
+            "authorization-mode": "RBAC",
+            "service-account-issuer": "https://kubernetes.default.svc",
+            "service-account-key-file": signing_key,
+            "service-account-signing-key-file": signing_key,
+            "service-cluster-ip-range": "10.96.0.0/16",
+            **({} if cluster.version.at_least("1.20") else {"insecure-port": "0"}),
+        }
+        own = {name: value.replace(FILES, str(programs.folder)) for name, value in flags.items()}
+        programs.start_release("kube-apiserver", standard | own)
+
+        def connect(headers: dict[str, str]) -> Api:
+            endpoint = Endpoint(f"https://127.0.0.1:{port}", ssl.create_default_context(cafile=trusted), headers.copy)
+            return programs.enter_context(closing(Api(endpoint))).for_test(cluster.api.recorder)
+
+        server = OwnApiServer(connect({"Authorization": f"Bearer {token}"}), connect({}))
+
+        def ready() -> bool:
+            try:
+                return server.admin.quiet.get("/readyz", seconds=5).ok
+            except NoAnswer:
+                return False
+
+        programs.wait("the test's own API server to be ready", ready)
+        yield server
+
+
+@contextmanager
+def own_scheduler(cluster: Cluster, name: str, profile: Object) -> Iterator[None]:
+    """A second scheduler for the cluster, with this profile. It takes the pods whose `schedulerName` is `name`."""
+    with _Programs(cluster) as programs:
+        form = next((form for minor, form in _SCHEDULER_CONFIGS if cluster.version.at_least(minor)), "v1alpha1")
+        profile = profile | {"schedulerName": name}
+        config: Object = {
+            "apiVersion": f"kubescheduler.config.k8s.io/{form}",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(cluster.kubeconfig)},
+            "leaderElection": {"leaderElect": False},
+            **(profile if form == "v1alpha1" else {"profiles": [profile]}),
+        }
+        if not cluster.version.at_least("1.23"):  # these would serve plain HTTP on every address
+            config |= dict.fromkeys(("healthzBindAddress", "metricsBindAddress"), f"127.0.0.1:{programs.port()}")
+        flags = {"config": programs.write("scheduler.json", json.dumps(config)), "secure-port": "0"}
+        programs.start_release("kube-scheduler", flags)
+        try:
+            yield
+        except WaitExpired:
+            programs.check()
+            raise
+
+
+class _Programs(ExitStack):
+    """Programs with a private folder and ports. All of it ends with the `with`."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        cluster.require("binaries")
+        super().__init__()
+        self._cluster = cluster
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="kubematrix-")))
+
+    def write(self, name: str, content: str) -> str:
+        (self.folder / name).write_text(content, encoding="utf-8")
+        return str(self.folder / name)
+
+    def port(self) -> int:
+        # Bound but not listening, the port is given to nobody else, yet a program can bind it.
+        held = self.enter_context(socket.socket())
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        return int(held.getsockname()[1])
+
+    def start(self, program: Path, flags: Mapping[str, str]) -> None:
+        log = self.enter_context((self.folder / f"{program.name}.log").open("wb"))
+        command = [str(program), *(f"--{name}={value}" for name, value in flags.items())]
+        self._processes[program.name] = self.enter_context(this_host().running(command, log))
+
+    def start_release(self, name: str, flags: Mapping[str, str]) -> None:
+        gates = self._cluster.gates
+        self._cluster.api.note("note", f"started a further {name} of this release, for this test alone")
+        self.start(
+            self._cluster.program(name), {**({"feature-gates": format_switches(gates)} if gates else {}), **flags}
+        )
+
+    def log(self, name: str) -> str:
+        return (self.folder / f"{name}.log").read_text(encoding="utf-8", errors="replace")
+
+    def check(self) -> None:
+        for name, process in self._processes.items():
+            if process.poll() is not None:
+                self._cluster.api.note("log", f"{name} ended with status {process.returncode}", self.log(name))
+                raise Exited(name, self.log(name))
+
+    def wait(self, what: str, done: Callable[[], bool]) -> None:
+        def look() -> bool:
+            self.check()
+            return done()
+
+        try:
+            poll(what, look, seconds=_START_SECONDS)
+        except WaitExpired as error:
+            last = list(self._processes)[-1]
+            raise ClusterError(f"{error}. The end of the log of {last}: {self.log(last)[-_LOG_CHARACTERS:]}") from None
