@@ -1,0 +1,27 @@
+"""A user with a priority level of their own."""
+
+LEVEL_HEADER = "X-Kubernetes-PF-PriorityLevel-UID"
+
+
+class User:
+    def __init__(self, namespace):
+        self._namespace = namespace
+        self.name = namespace.name
+        self.headers = {"Impersonate-User": self.name}
+        namespace.apply("api/configmap-user.yaml", user=self.name)
+        namespace.until("the user to be allowed to list", self.list, lambda reply: reply.ok)
+
+    def list(self):
+        return self._namespace.api.get(self._namespace.path("ConfigMap"), headers=self.headers, obey_retry_after=False)
+
+    def level(self):
+        """The UID of the priority level that serves the user, or None where requests have none."""
+        return self.list().headers.get(LEVEL_HEADER)
+
+    def give_own_level(self, cluster):
+        """Returns the level and its FlowSchema, once they are in force."""
+        api_version = cluster.api_version("FlowSchema")
+        manifests = cluster.render_all("api/priority-level.yaml", user=self.name, api_version=api_version)
+        level, schema = map(cluster.create, manifests)
+        cluster.until("the user's own level to serve them", self.level, lambda uid: uid == level["metadata"]["uid"])
+        return level, schema

@@ -1,0 +1,29 @@
+import pytest
+
+from ..api.gates import try_gate
+from .reviews import review_list
+
+GATES = ["AuthorizeWithSelectors", "AuthorizeNodeWithSelectors"]
+
+
+@pytest.mark.behaviour(
+    "auth/selector-gates-locked",
+    default="1.34",
+    needs=["binaries"],
+    docs="https://kep.k8s.io/4601",
+    breaking=True,
+)
+def test_selector_gates_locked(cluster, observed):
+    """The API server MUST refuse to start with AuthorizeWithSelectors or AuthorizeNodeWithSelectors turned off."""
+    answers = {try_gate(cluster, f"{gate}=false") for gate in GATES}
+    if answers == {"accepted"}:
+        return observed.absent("both gates can be turned off")
+    if answers == {"unknown"}:
+        # A locked gate is deleted in the end. The feature itself tells that from a gate that has yet to come.
+        review = review_list(cluster, labelSelector={"rawSelector": "a=b"})
+        if review.dropped("spec.resourceAttributes.labelSelector"):
+            return observed.absent("there are no such gates yet")
+        review.require()
+        return observed.present("the gates have been deleted, and the feature is on")
+    assert answers == {"locked"}
+    return observed.present()

@@ -1,0 +1,23 @@
+import pytest
+
+from ..cloud.setups import EXTERNAL_CLOUD
+from .common_name import reaches_webhook
+
+
+@pytest.mark.behaviour(
+    "auth/webhook-cn-escape-hatch-removed",
+    default="1.23",
+    needs=["cluster-changes", "machines"],
+    docs="https://go.dev/doc/go1.17#crypto/x509",
+    setup=EXTERNAL_CLOUD,
+    breaking=True,
+)
+def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):
+    """GODEBUG=x509ignoreCN=0 MUST NOT make the API server call a webhook whose certificate has no SAN.
+
+    It went with Go 1.17, in 1.23.
+    """
+    assert reaches_webhook(cluster, namespace, san=True), "a certificate with a SAN was refused"
+    if reaches_webhook(cluster, namespace, san=False):
+        return observed.absent("with the variable set, the common name is enough")
+    return observed.present()

@@ -1,0 +1,43 @@
+import pytest
+
+from kubematrix.parts.cloud_provider import UNINITIALIZED, cloud_provider
+from kubematrix.parts.fake_nodes import GROUP, fake_nodes, taint_keys
+from kubematrix.testing import condition
+
+from .setups import EXTERNAL_CLOUD
+
+
+@pytest.mark.behaviour(
+    "cloud/uninitialized-taint",
+    needs=["controllers", "node", "cluster-changes", "machines"],
+    follows="control-plane",
+    docs=["https://kubernetes.io/docs/tasks/administer-cluster/running-cloud-controller/", "https://kep.k8s.io/2392"],
+    setup=EXTERNAL_CLOUD,
+    seconds=6,
+)
+def test_uninitialized_taint(cluster, namespace, observed):
+    """A kubelet with --cloud-provider=external MUST register a tainted Node, which takes no pod until initialized.
+
+    Our stand-in lifts the taint and sets providerID, which says nothing of a vendor's provider.
+    """
+    real = {node["metadata"]["name"]: node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"]}
+    for node in real.values():
+        assert {"key": UNINITIALIZED, "value": "true", "effect": "NoSchedule"} in node["spec"].get("taints", [])
+    with fake_nodes(cluster, namespace) as control:
+        assert UNINITIALIZED not in taint_keys(cluster.get("Node", control.names[0])), "the taint isn't the kubelet's"
+
+    namespace.create(namespace.pod("waits"))
+    namespace.wait(
+        "Pod", "waits", lambda pod: "taint" in condition(pod, "PodScheduled").get("message", ""), "to be kept off"
+    )
+    namespace.delete("Pod", "waits")
+    with cloud_provider(cluster, namespace, instances=real):
+        for name in real:
+            cluster.wait("Node", name, lambda node: UNINITIALIZED not in taint_keys(node), "to be initialized")
+        host = namespace.start(namespace.pod("runs"))["spec"]["nodeName"]
+
+    # The kubelet goes on reporting, and leaves the provider's work as it is.
+    assert UNINITIALIZED not in taint_keys(cluster.get("Node", host))
+    changed = cluster.try_patch("Node", host, {"spec": {"providerID": "other://name"}})
+    assert changed.refused("spec.providerID"), changed
+    return observed.present()

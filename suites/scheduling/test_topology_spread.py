@@ -1,0 +1,42 @@
+import pytest
+
+from kubematrix.parts.fake_nodes import HOSTNAME, fake_nodes
+
+from .placing import place, preferring
+
+LABELS = {"app": "spread"}
+CONSTRAINT = {
+    "maxSkew": 1,
+    "topologyKey": HOSTNAME,
+    "whenUnsatisfiable": "DoNotSchedule",
+    "labelSelector": {"matchLabels": LABELS},
+}
+
+
+@pytest.mark.behaviour(
+    "scheduling/topology-spread",
+    gate="EvenPodsSpread",
+    alpha="1.16",
+    default="1.18",
+    stable="1.19",
+    needs=["controllers", "cluster-changes"],
+    docs=[
+        "https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/",
+        "https://kep.k8s.io/895",
+    ],
+    seconds=3,
+)
+def test_topology_spread(cluster, namespace, observed):
+    """With maxSkew 1 and DoNotSchedule, pods MUST split evenly over the nodes, though all of them prefer one."""
+    with fake_nodes(cluster, namespace, 2) as nodes:
+        preferred, other = nodes.names
+        affinity = preferring(preferred)
+        assert place(namespace, nodes, "control", 4, affinity=affinity) == [preferred] * 4
+        chosen = place(
+            namespace, nodes, "spread", 4, labels=LABELS, affinity=affinity, topologySpreadConstraints=[CONSTRAINT]
+        )
+        if namespace.try_get("Pod", "spread-0").dropped("spec.topologySpreadConstraints"):
+            assert chosen == [preferred] * 4
+            return observed.absent("the field was dropped, and all pods went to one node")
+        assert sorted(chosen) == sorted([preferred, other] * 2)
+    return observed.present()
