@@ -1,0 +1,1 @@
+"""Finds the two neighbouring releases between which a behaviour changes."""
