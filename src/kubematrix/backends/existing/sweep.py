@@ -45,9 +45,10 @@ class Sweep:
             for resource, thing in left.values():
                 if not dig(thing, "metadata.deletionTimestamp"):
                     self._delete(resource, thing)
-            if time.monotonic() >= help_at:
+            if left and time.monotonic() >= help_at:
+                contents = [kind for kind in listable(self.api) if kind.namespaced]
                 for resource, thing in left.values():
-                    self._unblock(resource, thing)
+                    self._unblock(resource, thing, contents)
                 help_at = time.monotonic() + _PATIENCE_SECONDS
             fresh = {_path(*found): found for found in self._labelled(list({kind for kind, _ in left.values()}))}
             left.clear()
@@ -70,23 +71,22 @@ class Sweep:
         metadata = thing["metadata"]
         return bool(metadata["name"].startswith("kubematrix-") or metadata["creationTimestamp"] >= self.since)
 
-    def _unblock(self, resource: Resource, thing: Object) -> None:
+    def _unblock(self, resource: Resource, thing: Object, contents: list[Resource]) -> None:
         self._drop_own_finalizers(resource, thing)
-        if resource != _NAMESPACES:
+        if resource != _NAMESPACES or (self.controllers and not dig(thing, "metadata.deletionTimestamp")):
             return
         name = thing["metadata"]["name"]
-        for kind in (kind for kind in listable(self.api) if kind.namespaced):
+        for kind in contents:
             with suppress(NotRun):  # a kind that we may not touch, we didn't make
                 for content in list_objects(self.api, kind, namespace=name)[1]:
                     self._drop_own_finalizers(kind, content)
-                    if not self.controllers or (kind.kind == "Pod" and self._has_no_kubelet(content)):
+                    # A test's pod may ignore SIGTERM for minutes, or sit on a fake node that is gone.
+                    if not self.controllers or (kind.api_version, kind.kind) == ("v1", "Pod"):
                         self._delete(kind, content, grace_seconds=0)
-        if not self.controllers:
+        if self.controllers:  # without a change, the controller sleeps for half of the longest grace period
+            self._patch(resource, thing, {"annotations": {"kubematrix/swept": str(time.time())}})
+        else:
             self.api.request("PUT", _NAMESPACES.path(None, name, "finalize"), {"metadata": {"name": name}})
-
-    def _has_no_kubelet(self, pod: Object) -> bool:
-        node = dig(pod, "spec.nodeName")
-        return bool(node) and self.api.get(f"/api/v1/nodes/{node}").status == 404
 
     def _drop_own_finalizers(self, resource: Resource, thing: Object) -> None:
         # Anybody else's finalizer may stand for something that costs money, such as a load balancer.
