@@ -1,0 +1,1 @@
+"""What changes from one version of Kubernetes to another."""

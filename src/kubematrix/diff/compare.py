@@ -1,0 +1,145 @@
+"""Compares two sides. What either could not see is named as a gap, and is never taken for a change."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubematrix.diff.model import FORMAT, Change, Diff, Facts, Gap, Seen, Side
+from kubematrix.diff.topics import DISCOVERED, TOPICS
+
+
+def compare(before: Side, after: Side) -> Diff:
+    complete = not (before.problems or after.problems)
+    diff = Diff(format=FORMAT, complete=complete, compared=[], changes=[], gaps=[], before=before, after=after)
+    _compare_behaviours(diff)
+    _compare_snapshots(diff)
+    order = list(TOPICS)
+    kinds = ("removed", "changed", "added")
+    # A gate that is switched matters more than one that is only promoted.
+    diff.changes.sort(key=lambda c: (order.index(c.topic), not c.breaking, kinds.index(c.kind), c.aspect == "stage"))
+    return diff
+
+
+def labels(before: Side, after: Side) -> tuple[str, str]:
+    """The shortest names that tell the sides apart."""
+    for names in (
+        [side.version + " (existing)" * (side.backend == "existing") for side in (before, after)],
+        [f"{side.version} ({side.context or side.backend})" for side in (before, after)],
+    ):
+        if names[0] != names[1]:
+            return names[0], names[1]
+    return f"{before.version} (first)", f"{after.version} (second)"
+
+
+def _sides(diff: Diff) -> list[tuple[str, Side]]:
+    return list(zip(labels(diff.before, diff.after), (diff.before, diff.after), strict=True))
+
+
+def _compare_behaviours(diff: Diff) -> None:
+    old, new = diff.before.behaviours, diff.after.behaviours
+    if old is None or new is None:
+        lacking = [label for label, side in _sides(diff) if side.behaviours is None]
+        where = f" on {lacking[0]}" if len(lacking) == 1 else ""
+        diff.gaps.append(Gap(topic="behaviours", reason=f"they were not run{where}"))
+        return
+    for id in sorted(old.keys() | new.keys()):
+        unseen = defaultdict(list)
+        for label, side in _sides(diff):
+            seen = (side.behaviours or {}).get(id)
+            reason = (seen.reason or seen.outcome).partition("\n")[0] if seen else "it has no result"
+            if not seen or seen.outcome in ("not-run", "error"):
+                unseen[reason].append(label)
+            elif seen.outcome == "fail":
+                diff.notes.append(f"{id} fails on {label}: {reason}")
+        for reason, where_unseen in unseen.items():
+            diff.gaps.append(Gap(topic="behaviours", prefix=id, reason=f"on {' and '.join(where_unseen)}: {reason}"))
+        if not unseen:
+            diff.compared = ["behaviours"]
+            diff.changes += _behaviour_change(id, old[id], new[id])
+
+
+def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
+    if (old.observed or old.outcome) == (new.observed or new.outcome):
+        return
+    arrives = new.observed == "present"
+    yield Change(
+        topic="behaviours",
+        kind="changed" if None in (old.observed, new.observed) else "added" if arrives else "removed",
+        subject=id,
+        before=_word(old),
+        after=_word(new),
+        breaking=new.outcome != "pass" or old.observed == "present" or (arrives and new.breaking),
+        note=new.must or old.must,
+    )
+
+
+def _word(seen: Seen) -> str:
+    outcome = {"known": "a known bug", "fail": "a failure"}.get(seen.outcome)
+    return f"{seen.observed} ({outcome})" if seen.observed and outcome else seen.observed or outcome or "pass"
+
+
+def _compare_snapshots(diff: Diff) -> None:
+    old, new = diff.before.snapshot, diff.after.snapshot
+    if old is None or new is None:
+        lacking = " and ".join(label for label, side in _sides(diff) if side.snapshot is None)
+        reason = f"there is no stored diff or live cluster of {lacking} to discover them from"
+        diff.gaps += [Gap(topic=topic, reason=reason) for topic in DISCOVERED if topic != "listed-gates"]
+        return
+    common = [topic for topic in DISCOVERED if topic in old.facts and topic in new.facts]
+    # The metrics show every gate, but only from 1.26. The programs' help is the fallback.
+    unused = "gates" if "listed-gates" in common and "gates" not in common else "listed-gates"
+    for topic in (topic for topic in DISCOVERED if topic != unused):
+        gaps = defaultdict(list)
+        for label, snapshot in zip(labels(diff.before, diff.after), (old, new), strict=True):
+            for gap in (gap for gap in snapshot.gaps if gap.topic == topic):
+                gaps[gap].append(label)
+        diff.gaps += [replace(gap, reason=f"on {' and '.join(where)}: {gap.reason}") for gap, where in gaps.items()]
+        if topic in common:
+            diff.compared.append(topic)
+            unseen = tuple(gap.prefix for gap in gaps)
+            found = _differences(topic, old.facts[topic], new.facts[topic])
+            diff.changes += [change for change in found if not change.subject.startswith(unseen)]
+        elif not gaps:
+            diff.gaps.append(Gap(topic=topic, reason="a stored side does not have them"))
+    _drop_implied(diff)
+    for change in diff.changes:
+        change.breaking = change.breaking or TOPICS[change.topic].breaks(change)
+    changed = {change.topic for change in diff.changes}
+    if "listed-gates" in changed:
+        diff.notes.append("Before 1.26 only alpha and beta gates can be seen: a removed one may have become stable.")
+    if "metrics" in changed and not (old.metrics_checked and new.metrics_checked):
+        diff.notes.append("Many metrics appear only once they are used: one that a side lacks may just be idle there.")
+
+
+def _differences(topic: str, old: Facts, new: Facts) -> Iterator[Change]:
+    for subject in sorted(old.keys() | new.keys()):
+        if subject in old and subject in new:
+            for aspect in sorted(old[subject].keys() | new[subject].keys()):
+                was, now = old[subject].get(aspect), new[subject].get(aspect)
+                if was != now:
+                    change = Change(topic=topic, kind="changed", subject=subject, aspect=aspect, before=was, after=now)
+                    change.kind = "added" if was is None else "removed" if now is None else "changed"
+                    yield change
+        elif TOPICS[topic].only_common:
+            continue
+        elif subject in new:
+            yield Change(topic=topic, kind="added", subject=subject, after=_summary(new[subject]))
+        else:
+            yield Change(topic=topic, kind="removed", subject=subject, before=_summary(old[subject]))
+
+
+def _summary(aspects: dict[str, str]) -> str:
+    return "; ".join(f"{aspect}: {value}" for aspect, value in sorted(aspects.items()))
+
+
+def _drop_implied(diff: Diff) -> None:
+    """A subresource goes with its resource, and a field's allowed values with the field."""
+    whole = {c.subject for c in diff.changes if c.topic == "resources" and c.aspect is None}
+    fields = {(c.subject, c.aspect) for c in diff.changes if c.topic == "fields" and c.kind != "changed"}
+    diff.changes = [
+        change
+        for change in diff.changes
+        if not (change.topic == "resources" and change.subject.rpartition("/")[0] in whole)
+        and not (change.topic == "values" and (change.subject, change.aspect) in fields)
+    ]

@@ -1,0 +1,79 @@
+"""The stored format of a diff. As with results.json: add fields with defaults, and never rename or remove one."""
+
+from typing import Literal
+
+import msgspec
+
+from kubematrix.model.behaviours import Side as Observation
+from kubematrix.model.results import Outcome
+
+FORMAT = 1
+Facts = dict[str, dict[str, str]]
+"""What is known of a topic: by subject (a type, a flag, a role), then by aspect (a field, its default, a resource)."""
+
+
+class Gap(msgspec.Struct, frozen=True, kw_only=True):
+    """Something that could not be seen, and that is therefore neither added nor removed."""
+
+    topic: str
+    prefix: str = ""
+    """How its subjects begin. Empty for the whole topic."""
+    reason: str
+
+
+class Snapshot(msgspec.Struct, kw_only=True):
+    """What a cluster and its programs tell about themselves."""
+
+    facts: dict[str, Facts] = {}
+    """By topic."""
+    gaps: list[Gap] = []
+    metrics_checked: bool = False
+    """Whether `facts` also has those of the other side's metrics that this API server has, but had not yet used."""
+
+
+class Seen(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A behaviour on one side."""
+
+    outcome: Outcome
+    observed: Observation | None = None
+    reason: str | None = None
+    must: str = ""
+    breaking: bool = False
+
+
+class Side(msgspec.Struct, kw_only=True):
+    version: str
+    backend: str
+    context: str = ""
+    """The kubeconfig's context, where one was named."""
+    behaviours: dict[str, Seen] | None = None
+    snapshot: Snapshot | None = None
+    problems: list[str] = []
+
+
+class Change(msgspec.Struct, kw_only=True):
+    topic: str
+    kind: Literal["removed", "changed", "added"]
+    subject: str
+    aspect: str | None = None
+    """None where the whole subject came or went."""
+    before: str | None = None
+    after: str | None = None
+    breaking: bool = False
+    """It can break what worked before."""
+    note: str = ""
+
+
+class Diff(msgspec.Struct, kw_only=True):
+    """What changes from `before` to `after`."""
+
+    format: int
+    complete: bool
+    """False if a run that it rests on broke or did not finish. Each side's `problems` say how."""
+    compared: list[str]
+    """The topics that both sides have."""
+    changes: list[Change]
+    gaps: list[Gap]
+    notes: list[str] = []
+    before: Side
+    after: Side

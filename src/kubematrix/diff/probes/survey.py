@@ -1,0 +1,55 @@
+"""What the probes share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kubematrix.backends.base import RunningCluster
+from kubematrix.client.reply import ApiError, Object, Reply
+from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.diff.model import Facts, Gap, Snapshot
+from kubematrix.model.errors import NotRun, Unavailable
+
+SETTLE_SECONDS = 60
+
+
+class Survey:
+    def __init__(self, cluster: RunningCluster) -> None:
+        self.cluster = cluster
+        self.api = cluster.api.quiet
+        self.fresh = cluster.access.backend != "existing"
+        """Whether the cluster has only just started, and may still be setting itself up."""
+        self.snapshot = Snapshot()
+
+    def facts(self, topic: str) -> Facts:
+        return self.snapshot.facts.setdefault(topic, {})
+
+    def gap(self, topic: str, prefix: str, reason: str) -> None:
+        reason = self.api.recorder.scrub(reason).partition("\n")[0][:300]
+        self.snapshot.gaps.append(Gap(topic=topic, prefix=prefix, reason=reason))
+
+    @contextmanager
+    def or_gap(self, *topics: str, prefix: str = "") -> Iterator[None]:
+        """A refusal within is a gap. A cluster that doesn't answer is still an error."""
+        try:
+            yield
+        except (ApiError, NotRun, Unavailable, WaitExpired) as error:
+            for topic in topics:
+                self.gap(topic, prefix, str(error))
+                if not prefix:
+                    self.snapshot.facts.pop(topic, None)
+
+    def document(self, path: str) -> Object:
+        """Raises ApiError unless the answer is a JSON object."""
+        reply = self.settled("GET", path)
+        if not reply.require():
+            raise ApiError(reply)
+        return reply.body
+
+    def settled(self, method: str, path: str, body: Object | None = None) -> Reply:
+        """A fresh API server answers 5xx until its allocators and caches are ready."""
+        return poll(
+            f"an answer to {method} {path}",
+            lambda: self.api.request(method, path, body, seconds=120),
+            lambda reply: reply.status < 500 or not self.fresh,
+            seconds=SETTLE_SECONDS,
+        )

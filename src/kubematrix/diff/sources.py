@@ -1,0 +1,148 @@
+"""Turns the words on the command line into sides: stored ones, and those that a cluster must tell."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kubematrix.backends.base import Backend
+from kubematrix.diff.model import FORMAT, Diff, Seen, Side
+from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.results import Column, Results
+from kubematrix.model.versions import Version, parse_testable
+from kubematrix.plugin.settings import choose_backend
+from kubematrix.report import store
+
+_FORMS = "a version (1.34), existing, existing:CONTEXT, binaries, or a stored results.json or diff.json"
+
+
+@dataclass
+class Live:
+    side: Side
+    backend: Backend
+
+
+def read(word: str, options: dict[str, Any]) -> Live | Side:
+    """`options` holds the --k8s-* options by key. Each side takes those that concern it."""
+    name, _, context = word.partition(":")
+    plain = options | {"binaries": None, "context": None}
+    if name == "existing":
+        return _live(choose_backend(plain | {"backend": "existing", "context": context or options["context"]}))
+    if word == "binaries":
+        if not options["binaries"]:
+            raise InputError("the side 'binaries' needs their folder. Name it with --k8s-binaries.")
+        return _live(choose_backend(plain | {"backend": "native", "binaries": options["binaries"]}))
+    if not _is_version(word):
+        return _stored_side(word)
+    if str(options["backend"]).strip().lower() == "existing":
+        raise InputError(f"to compare your own cluster, name it as a side: kubematrix diff {word} existing")
+    wanted = parse_testable(word)
+    backend = choose_backend(plain)
+    return Live(Side(version=str(backend.resolve(wanted)), backend=backend.name), backend)
+
+
+def both_sides_of(word: str) -> list[Side]:
+    sides = [] if _is_version(word) or not _exists(word) else stored_sides(Path(word))
+    if len(sides) != 2:
+        raise InputError("name two sides, as in: kubematrix diff 1.33 1.34. Or name one file that holds exactly two.")
+    return sides
+
+
+def stored_sides(path: Path) -> list[Side]:
+    if path.is_dir():
+        path /= "diff.json" if (path / "diff.json").exists() else "results.json"
+    document = store.read_json(path)
+    if not (isinstance(document, dict) and "changes" in document):
+        results = store.from_document(document, path)
+        return [side_of(results, column) for column in results.sorted_columns()]
+    if isinstance(number := document.get("format"), int) and number > FORMAT:
+        raise InputError(f"{path} has format {number}, and this kubematrix reads up to {FORMAT}. Upgrade kubematrix.")
+    try:
+        diff = msgspec.convert(document, Diff)
+        for side in (diff.before, diff.after):
+            Version.parse(side.version)
+    except (msgspec.ValidationError, InputError) as error:
+        raise InputError(f"{path} is not a valid kubematrix diff: {error}") from None
+    return [diff.before, diff.after]
+
+
+def side_of(results: Results, column: Column) -> Side:
+    rows = {row.id: row for row in results.behaviours}
+    seen = {
+        cell.behaviour: Seen(
+            outcome=cell.outcome,
+            observed=cell.observed,
+            reason=cell.reason,
+            must=rows[cell.behaviour].must,
+            breaking=rows[cell.behaviour].breaking,
+        )
+        for cell in results.results
+        if (cell.version, cell.backend) == (column.version, column.backend)
+    }
+    problems = results.problems + ["its run is incomplete"] * (not results.complete)
+    if errors := [id for id, one in seen.items() if one.outcome == "error"]:
+        problems.append(f"{len(errors)} of its behaviours ended in an error")
+    elif all(one.outcome == "not-run" for one in seen.values()):
+        problems.append("no behaviour ran")
+    return Side(version=column.version, backend=column.backend, behaviours=seen, problems=problems)
+
+
+def narrow(side: Side, patterns: list[str]) -> None:
+    """Keeps those of a stored side's behaviours that --k8s-behaviour names."""
+    if side.behaviours is None:
+        return
+    chosen = {}
+    for glob in " ".join(patterns).replace(",", " ").split():
+        matches = {
+            id: seen for id, seen in side.behaviours.items() if id == glob or fnmatchcase(id.lower(), glob.lower())
+        }
+        if not matches:
+            raise unknown_choice("behaviour", glob, side.behaviours)
+        chosen |= matches
+    side.behaviours = chosen
+
+
+def _stored_side(word: str) -> Side:
+    """FILE, or FILE@VERSION, or FILE@VERSION/BACKEND, or FILE@before and FILE@after."""
+    file, choice = (word, "") if _exists(word) or "@" not in word else word.rsplit("@", 1)
+    if not _exists(file):
+        raise InputError(f"{word!r} is neither a version nor a file. A side is {_FORMS}.")
+    sides = chosen = stored_sides(Path(file))
+    if choice in ("before", "after") and len(sides) == 2:
+        chosen = [sides[choice == "after"]]
+    elif choice:
+        version, _, backend = choice.partition("/")
+        wanted = Version.parse(version)
+        chosen = [s for s in sides if wanted.covers(Version.parse(s.version)) and backend in ("", s.backend)]
+    if len(chosen) != 1:
+        names = [f"{side.version}/{side.backend}" for side in sides]
+        if not names:
+            raise InputError(f"{file} holds no version. Repeat its run.")
+        example = names[-1] if len(set(names)) == len(names) else "after"
+        raise InputError(f"{file} holds {', '.join(names)}. Choose one of them, as in {file}@{example}")
+    if snapshot := chosen[0].snapshot:
+        snapshot.metrics_checked = False  # that was against its partner of the time
+    return chosen[0]
+
+
+def _live(backend: Backend) -> Live:
+    side = Side(version=str(backend.own_version()), backend=backend.name, context=backend.options.context or "")
+    return Live(side, backend)
+
+
+def _is_version(word: str) -> bool:
+    """A folder named as a version is written ./1.34."""
+    try:
+        Version.parse(word)
+    except InputError:
+        return False
+    return not word.endswith(".json")
+
+
+def _exists(word: str) -> bool:
+    try:
+        return bool(word) and Path(word).exists()
+    except OSError:
+        return False
