@@ -1,22 +1,54 @@
 """The matrix as one self-contained page."""
 
+import datetime
+import shlex
 from collections.abc import Sequence
-from html import escape
+from urllib.parse import quote, urlencode
 
+from kubematrix.model.behaviours import Timeline
 from kubematrix.model.results import Results
-from kubematrix.model.verdict import objections
-from kubematrix.report.terminal import cell_text
+from kubematrix.model.versions import Version
+from kubematrix.report import details, timeline
+from kubematrix.report.matrix import Cell, Matrix, counted
+from kubematrix.report.merge import start_time
+from kubematrix.report.page import ASSETS, TEMPLATES, render_page
+from kubematrix.report.rerun import settings_of
+from kubematrix.report.states import STATES
 
 
 def render(results: Results, baselines: Sequence[Results] = ()) -> str:
-    columns, cells = results.sorted_columns(), results.cells()
-    head = "".join(f"<th>{escape(column.version)}</th>" for column in columns)
-    rows = "".join(
-        f"<tr><th>{escape(row.id)}</th>"
-        + "".join(f"<td>{escape(cell_text(cells.get((row.id, c.version, c.backend))))}</td>" for c in columns)
-        + "</tr>"
-        for row in results.behaviours
+    matrix = Matrix(results, baselines)
+    versions = [Version.parse(heading.column.version) for heading in matrix.headings]
+    return render_page(
+        TEMPLATES / "matrix.html",
+        styles=[ASSETS / "matrix.css"],
+        scripts=[ASSETS / "cell.js", ASSETS / "matrix.js"],
+        matrix=matrix,
+        results=results,
+        states=STATES,
+        data={"rows": details.pack(matrix), "states": {state.key: state._asdict() for state in STATES}},
+        timeline=timeline.RunTimeline(results),
+        lane_width=timeline.WIDTH,
+        settings={heading.label: shlex.join(settings_of(heading.column)) for heading in matrix.headings},
+        stages=lambda line: [line.stage(version) if line != Timeline() else "absent" for version in versions],
+        milestones=_milestones,
+        link=_link,
+        when=_when,
+        counted=counted,
+        duration=timeline.duration,
     )
-    answer = escape("; ".join(objections(results)) or "Nothing is wrong")
-    table = f"<table><tr><th>{head}</tr>{rows}</table>"
-    return f"<!doctype html><meta charset=utf-8><title>kubematrix</title><h1>{answer}</h1>{table}"
+
+
+def _milestones(line: Timeline) -> str:
+    steps = {"alpha": line.alpha, "default": line.default, "off in": ", ".join(line.off), "stable": line.stable}
+    steps["gone in"] = line.until
+    return " · ".join(f"{name}\N{NO-BREAK SPACE}{minor}" for name, minor in steps.items() if minor) or "every version"
+
+
+def _link(cell: Cell) -> str:
+    return "#" + urlencode({"cell": cell.behaviour.id, "on": cell.heading.label}, safe="/", quote_via=quote)
+
+
+def _when(results: Results) -> str:
+    moment = start_time(results)
+    return f"{datetime.datetime.fromtimestamp(moment, datetime.UTC):%Y-%m-%d %H:%M} UTC" if moment > 0 else ""

@@ -9,6 +9,8 @@ from kubematrix.model.errors import InputError
 from kubematrix.model.results import Results
 from kubematrix.report import store
 
+LOGS_FOLDER = re.compile(r"logs/\w[\w.+-]{0,200}", re.ASCII)
+
 
 def find(paths: Iterable[Path], *, ignore: Path | None = None) -> list[Path]:
     """Each results file once. A folder with none of its own stands for the reports below it, but for `ignore`."""
@@ -37,7 +39,7 @@ def carry_logs(results: Results, source: Path, target: Path) -> None:
     root = source.resolve()
     for cluster in results.clusters:
         # The path comes from a file, so it may lead anywhere: only a folder in the report's own logs/ is taken.
-        if not cluster.logs or not re.fullmatch(r"logs/\w[\w.+-]{0,200}", cluster.logs):
+        if not cluster.logs or not LOGS_FOLDER.fullmatch(cluster.logs):
             cluster.logs = None
             continue
         logs = root / cluster.logs

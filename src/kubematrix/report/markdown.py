@@ -13,7 +13,7 @@ _LISTED = 50
 def render(results: Results, baselines: Sequence[Results] = ()) -> str:
     matrix = Matrix(results, baselines)
     blocks = [f"## {'❌' if matrix.objections else '✅'} Kubernetes matrix: {text(matrix.answer)}", matrix.scope]
-    blocks += [bullets([text(line) for line in (*matrix.objections, *matrix.remarks)])]
+    blocks += [bullets([text(line) for line in (*matrix.other_objections, *matrix.remarks)])]
     if baselines:
         blocks += _changes(matrix)
     if matrix.failures:
@@ -67,9 +67,7 @@ def _changes(matrix: Matrix) -> list[str]:
     for change, cells in matrix.changes.items():
         lines = [f"{_where(cell)}: was {text(cell.was)}, now {cell.state.word}" for cell in cells]
         blocks += [f"**{change.capitalize()}**", bullets(lines)]
-    if not any(cell.past for cell in matrix.cells) and not matrix.changes:
-        return [*blocks, "No cell can be compared."]
-    return blocks if matrix.changes else [*blocks, "No cell changed."]
+    return blocks if matrix.changes else [*blocks, matrix.no_change]
 
 
 def _versions(matrix: Matrix) -> str:

@@ -1,6 +1,6 @@
 """Results laid out as rows and columns, for the page and for Markdown."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -9,7 +9,7 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import Column, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.report.baseline import CHANGES, History, Past, change_of
-from kubematrix.report.states import BAD, GOOD, KNOWN, MISSING, NOT_RUN, STATES, State, state_of
+from kubematrix.report.states import BAD, GOOD, KNOWN, MISSING, NOT_RUN, STATES, State, state_of, worst
 
 
 @dataclass
@@ -59,11 +59,17 @@ class Row:
     behaviour: Behaviour
     cells: list[Cell]
 
+    def worst_by_run(self) -> list[tuple[int, State]]:
+        """Its worst state in each earlier run that has it, oldest first."""
+        by_run = defaultdict(list)
+        for cell in self.cells:
+            for past in cell.past:
+                by_run[past.run].append(past.state)
+        return [(run, worst(states)) for run, states in sorted(by_run.items())]
+
     @property
-    def differs(self) -> bool:
-        """Whether its verdicts differ. Absent and off are the same observation, and a gap is none."""
-        verdicts = [cell for cell in self.cells if cell.result and cell.state != NOT_RUN]
-        return len({(cell.result.outcome, cell.result.observed) for cell in verdicts if cell.result}) > 1
+    def worst(self) -> State:
+        return worst(cell.state for cell in self.cells)
 
 
 class Matrix:
@@ -96,6 +102,17 @@ class Matrix:
     def changes(self) -> dict[str, list[Cell]]:
         found = {change: [cell for cell in self.cells if cell.change == change] for change in CHANGES}
         return {change: cells for change, cells in found.items() if cells}
+
+    @property
+    def no_change(self) -> str:
+        """What to say when `changes` is empty."""
+        return "No cell changed." if any(cell.past for cell in self.cells) else "No cell can be compared."
+
+    @property
+    def other_objections(self) -> list[str]:
+        """Those that `failures` and `scope` don't already tell."""
+        told = tuple(f"{h.column.version}: {h.states[state]} {state.key}" for h in self.headings for state in BAD)
+        return [line for line in self.objections if not line.startswith(told) and line != "the run is incomplete"]
 
     @property
     def answer(self) -> str:

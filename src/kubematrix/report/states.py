@@ -1,5 +1,6 @@
 """What a cell looks like. Every view uses the same words and symbols."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kubematrix.model.behaviours import Timeline
@@ -11,18 +12,20 @@ class State(NamedTuple):
     key: str
     symbol: str
     emoji: str
+    tone: str
+    """A class of base.css."""
     word: str
     meaning: str
 
 
-PRESENT = State("present", "✓", "✅", "present", "the whole effect was seen, as expected")
-ABSENT = State("absent", "○", "⚪", "absent", "not there, as expected")
-OFF = State("off", "◐", "🔒", "off", "absent as expected: its feature gate is off")
-FAIL = State("fail", "✕", "❌", "fail", "not what this version should do")
-KNOWN = State("known", "▲", "🐞", "known", "fails as a listed upstream bug does")
-NOT_RUN = State("not-run", "⊘", "⏭️", "not run", "the cluster lacks something that the test needs")
-ERROR = State("error", "!", "💥", "error", "the harness or the cluster broke: no verdict")
-MISSING = State("missing", "?", "❔", "no result", "the run did not reach it")
+PRESENT = State("present", "✓", "✅", "good", "present", "the whole effect was seen, as expected")
+ABSENT = State("absent", "○", "⚪", "quiet", "absent", "not there, as expected")
+OFF = State("off", "◐", "🔒", "info", "off", "absent as expected: its feature gate is off")
+FAIL = State("fail", "✕", "❌", "bad", "fail", "not what this version should do")
+KNOWN = State("known", "▲", "🐞", "warn", "known", "fails as a listed upstream bug does")
+NOT_RUN = State("not-run", "⊘", "⏭️", "quiet", "not run", "the cluster lacks something that the test needs")
+ERROR = State("error", "!", "💥", "odd", "error", "the harness or the cluster broke: no verdict")
+MISSING = State("missing", "?", "❔", "quiet", "no result", "the run did not reach it")
 STATES = (PRESENT, ABSENT, OFF, FAIL, KNOWN, NOT_RUN, ERROR, MISSING)
 GOOD = (PRESENT, ABSENT, OFF)
 BAD = (FAIL, ERROR)
@@ -38,3 +41,11 @@ def state_of(result: Result | None, timeline: Timeline, column: Column) -> State
         return PRESENT
     gated = timeline.gate or any(column.gates.get(gate) is False for gate in timeline.also_gates)
     return OFF if gated and timeline.stage(Version.parse(column.version)) != "absent" else ABSENT
+
+
+def worst(states: Iterable[State]) -> State:
+    """One state for several cells. PRESENT stands for any pass."""
+    found = set(states)
+    if found.intersection(GOOD):
+        found.add(PRESENT)
+    return next((state for state in (FAIL, ERROR, KNOWN, PRESENT, NOT_RUN) if state in found), MISSING)

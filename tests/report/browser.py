@@ -1,0 +1,24 @@
+"""Starts a real Chromium, for the tests and for scripts/screenshot."""
+
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@contextmanager
+def chromium():
+    script = Path(__file__).parents[2] / "scripts/get-browser"
+    path = subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    with sync_playwright() as playwright:
+        # The pages are files, so no name ever needs resolving.
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, "--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
