@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubematrix.diff.model import FORMAT, Change, Diff, Facts, Gap, Seen, Side
+from kubematrix.diff.model import FORMAT, NOT_SHOWN, Change, Diff, Facts, Gap, Seen, Side
 from kubematrix.diff.topics import DISCOVERED, TOPICS
 
 
@@ -117,7 +117,7 @@ def _differences(topic: str, old: Facts, new: Facts) -> Iterator[Change]:
         if subject in old and subject in new:
             for aspect in sorted(old[subject].keys() | new[subject].keys()):
                 was, now = old[subject].get(aspect), new[subject].get(aspect)
-                if was != now:
+                if was != now and not (was and now and NOT_SHOWN in (was, now)):
                     change = Change(topic=topic, kind="changed", subject=subject, aspect=aspect, before=was, after=now)
                     change.kind = "added" if was is None else "removed" if now is None else "changed"
                     yield change

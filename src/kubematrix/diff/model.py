@@ -8,6 +8,8 @@ from kubematrix.model.behaviours import Side as Observation
 from kubematrix.model.results import Outcome
 
 FORMAT = 1
+NOT_SHOWN = "(not shown)"
+"""In place of a value that may be private. It differs from no other value."""
 Facts = dict[str, dict[str, str]]
 """What is known of a topic: by subject (a type, a flag, a role), then by aspect (a field, its default, a resource)."""
 

@@ -93,7 +93,7 @@ def narrow(side: Side, patterns: list[str]) -> None:
     """Keeps those of a stored side's behaviours that --k8s-behaviour names."""
     if side.behaviours is None:
         return
-    chosen = {}
+    chosen: dict[str, Seen] = {}
     for glob in " ".join(patterns).replace(",", " ").split():
         matches = {
             id: seen for id, seen in side.behaviours.items() if id == glob or fnmatchcase(id.lower(), glob.lower())

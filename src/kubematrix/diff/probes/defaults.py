@@ -10,6 +10,7 @@ import yaml
 
 from kubematrix.client.discovery import Discovery
 from kubematrix.client.waiting import poll
+from kubematrix.diff.model import NOT_SHOWN
 from kubematrix.diff.probes.survey import SETTLE_SECONDS, Survey
 
 _SAMPLES = Path(__file__).with_name("samples.yaml")
@@ -40,7 +41,7 @@ def _filled_in(sent: Any, stored: Any, survey: Survey) -> Iterator[tuple[str, st
         if given.get(path) != value and not _ALLOCATED.search(path):
             # On someone's own cluster, a webhook may inject credentials. They go into variables or annotations.
             private = not survey.fresh and re.search(r"\.env\[\d+\]\.value$|\.(args|command)$|annotations\.", path)
-            yield path, "(not shown)" if private else _UID_OR_TIME.sub("(generated)", value)
+            yield path, NOT_SHOWN if private else _UID_OR_TIME.sub("(generated)", value)
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:

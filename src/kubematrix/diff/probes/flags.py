@@ -26,7 +26,7 @@ def probe(survey: Survey) -> None:
 
 
 def flags_in(program: str, text: str) -> Facts:
-    flags = {}
+    flags: Facts = {}
     for name, usage in _usages(text).items():
         usage, deprecated, _ = usage.partition("(DEPRECATED:")
         flags[f"{program} {name}"] = aspects = {}
