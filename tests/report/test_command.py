@@ -114,3 +114,9 @@ def test_the_baseline_may_be_the_report_that_is_replaced(report, tmp_path):
 def test_an_output_that_cant_be_written_names_the_option(report):
     status, output = report("jobs", "--out", "jobs/a/results.json/out")
     assert (status, "Name another folder with --out" in output) == (2, True)
+
+
+def test_a_terminal_that_has_only_ascii(tmp_path):
+    save(run_of({"1.34.3": {"a/é": "present"}}), tmp_path / "job")
+    done = kubematrix("report", "job", "--out=out", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert (done.status, "a/?" in done.stdout) == (0, True), done

@@ -65,8 +65,9 @@ def run(options: Namespace) -> int:
     folder.write(merged)
 
     width, colour = shutil.get_terminal_size().columns, sys.stdout.isatty()
-    print(terminal.render(merged, width=width, colour=colour, baselines=baselines), end="")
-    print(f"report: {terminal.printable(str(options.out / 'index.html'))}")
+    text = terminal.render(merged, width=width, colour=colour, baselines=baselines)
+    text += f"report: {terminal.printable(str(options.out / 'index.html'))}\n"
+    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, errors="replace"))
     if unreadable:
         raise InputError("\n".join(unreadable))
     return 1 if objections(merged) else 0
