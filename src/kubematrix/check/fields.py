@@ -15,7 +15,7 @@ def spell(path: FieldPath) -> str:
 def locate(field: str, value: Any) -> FieldPath:
     """As much of a field as `value` has. The server doesn't quote the dots in a key, so the value decides."""
     path: list[str | int] = []
-    rest = f".{field}"
+    rest = field if field.startswith("[") else f".{field}"
     while rest and isinstance(value, dict | list):
         keys = value if isinstance(value, dict) else range(len(value))
         matches = [

@@ -13,10 +13,18 @@ from kubematrix.manifests.documents import MAX_ALIAS_BYTES, MAX_DEPTH, MIB, Docu
 _SEPARATOR = re.compile(r"^---(.*)\n?", re.MULTILINE)
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _BYTES_OF_A_VALUE = 16
+_HINTS = {
+    r"\{\{": "If this is a template, render it first.",
+    r"(?m)^ *\t": "Indent with spaces, not tabs.",
+    r"\xa0": "Replace the no-break spaces with plain ones.",
+    r"(?m)^```": "Remove the Markdown fence.",
+    r"(?m)^\s*//": "JSON has no comments, and YAML's begin with #.",
+}
 
 
 def parse(text: str) -> Iterator[Document | Unreadable]:
     """As kubectl does, splits at `---` first. So a broken document doesn't hide the others."""
+    text = text if text.endswith("\n") else f"{text}\n"  # kubectl adds it, which a block scalar shows
     allowance = MAX_ALIAS_BYTES + 10 * len(text)
     start, line = 0, 1
     for separator in (*_SEPARATOR.finditer(text), None):
@@ -72,7 +80,9 @@ class _Builder:
 
     def _require_end(self) -> None:
         try:
-            self._parser.get_event()
+            if type(event := self._parser.get_event()) is yaml.DocumentStartEvent:
+                cause = "kubectl would miss this ---, and ignore the rest. Save the file with LF or CRLF line ends."
+                raise Unreadable(self._line(event), cause)
         except yaml.MarkedYAMLError as error:
             line = self._first_line + (error.problem_mark.line if error.problem_mark else 0)
             cause = "the document has ended, and kubectl would ignore the rest. Correct the indentation, or add ---."
@@ -157,7 +167,7 @@ class _Builder:
         try:
             return scalars.as_key(key)
         except ValueError as error:
-            raise Unreadable(line, f"{error}.{self._template_hint(line)}") from None
+            raise Unreadable(line, f"{error}.{self._hint(line)}") from None
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > self._deepest:
@@ -172,14 +182,11 @@ class _Builder:
         marks = [self._first_line + mark.line for mark in (error.problem_mark, error.context_mark) if mark]
         line = marks[0] if marks else self._first_line
         context = f" {error.context} that begins on line {marks[-1]}" if error.context and marks[-1] != line else ""
-        hint = " Indent with spaces, not tabs." if "\t" in self._source(line) else self._template_hint(line)
-        return Unreadable(line, f"not valid YAML: {error.problem}{context}.{hint}")
+        return Unreadable(line, f"not valid YAML: {error.problem}{context}.{self._hint(line)}")
 
-    def _template_hint(self, line: int) -> str:
-        return " If this is a template, render it first." if "{{" in self._source(line) else ""
-
-    def _source(self, line: int) -> str:
-        return "".join(self._text.split("\n")[line - self._first_line :][:1])
+    def _hint(self, line: int) -> str:
+        up_to_the_fault = "\n".join(self._text.split("\n")[: line - self._first_line + 1][-3:])
+        return next((f" {hint}" for sign, hint in _HINTS.items() if re.search(sign, up_to_the_fault)), "")
 
 
 def _merge_sources(value: Any, lines: Lines, line: int) -> list[tuple[dict[str, Any], Lines]]:

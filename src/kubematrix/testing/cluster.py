@@ -116,9 +116,11 @@ class Cluster(Objects):
         from kubernetes import client, config
 
         configuration = client.Configuration()
-        config.load_kube_config(str(self.kubeconfig), client_configuration=configuration, persist_config=False)
+        load: Callable[..., None] = config.load_kube_config
+        load(str(self.kubeconfig), client_configuration=configuration, persist_config=False)
         configuration.proxy = self.api.endpoint.proxy  # it would send even loopback through HTTPS_PROXY
-        return self._context.closers.enter_context(client.ApiClient(configuration))
+        ready: ApiClient = self._context.closers.enter_context(client.ApiClient(configuration))
+        return ready
 
     def api_without_credentials(self) -> Api:
         """A client with no certificate: anonymous, or for a token of the test's own."""
