@@ -33,7 +33,7 @@ _MEANINGS: tuple[Callable[[str], object], ...] = (
     lambda text: datetime.fromisoformat(text).replace(microsecond=0),
     lambda text: ipaddress.ip_network(text, strict=False),
     binary,
-    lambda text: re.sub("[\ud800-\udfff]", "\ufffd", text),
+    lambda text: re.sub("[\ud800-\udfff]", "?", text),  # half a character, which is sent as "?"
 )
 
 

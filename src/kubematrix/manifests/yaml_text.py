@@ -181,6 +181,8 @@ class _Builder:
     def _explain(self, error: yaml.MarkedYAMLError) -> Unreadable:
         marks = [self._first_line + mark.line for mark in (error.problem_mark, error.context_mark) if mark]
         line = marks[0] if marks else self._first_line
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may meet its own limit first
+            return too_deep(line)
         context = f" {error.context} that begins on line {marks[-1]}" if error.context and marks[-1] != line else ""
         return Unreadable(line, f"not valid YAML: {error.problem}{context}.{self._hint(line)}")
 
