@@ -28,7 +28,7 @@ def container_stats(cluster, pod):
     return dig([entry for entry in pods if entry["podRef"]["uid"] == pod["metadata"]["uid"]], "[0].containers[0]", {})
 
 
-def metric(cluster, node, name, **labels):
+def metric(cluster, node, name, /, **labels):
     """The sum of the kubelet's series of this name that have these labels."""
     reply = ask(cluster, node, "metrics")
     reply.require()
