@@ -9,6 +9,7 @@ from pathlib import Path
 from . import linux
 
 ROOT = Path("/sys/fs/cgroup")
+_V2_CONTROLLERS = {"cpu", "cpuset", "memory", "pids", "io", "hugetlb"}
 
 
 def _is_v2() -> bool:
@@ -38,14 +39,28 @@ def folders_for(name: str) -> list[Path]:
 
 def create(folder: Path) -> None:
     if _is_v2():
-        controllers = (folder.parent / "cgroup.controllers").read_text().split()
-        enabled = (folder.parent / "cgroup.subtree_control").read_text().split()
-        for controller in {"cpu", "cpuset", "memory", "pids", "io", "hugetlb"} & set(controllers) - set(enabled):
-            (folder.parent / "cgroup.subtree_control").write_text(f"+{controller}")
+        _pass_controllers_on(folder.parent)
     folder.mkdir(exist_ok=True)
     for name in ("cpuset.cpus", "cpuset.mems"):
         if not _is_v2() and (folder / name).exists():
             (folder / name).write_text((folder.parent / name).read_text())
+
+
+def _pass_controllers_on(folder: Path) -> None:
+    available = set((folder / "cgroup.controllers").read_text().split())
+    enabled = set((folder / "cgroup.subtree_control").read_text().split())
+    if not (missing := sorted(_V2_CONTROLLERS & available - enabled)):
+        return
+    try:
+        # All in one write: cpu or pids alone would be taken even where processes are, and spoil it for the others.
+        (folder / "cgroup.subtree_control").write_text(" ".join(f"+{name}" for name in missing))
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        raise OSError(
+            f"the cgroup {folder} holds processes, as a container's root does, so it can't pass controllers on. "
+            "Start the container with --cgroupns=host, or move its processes into a child cgroup."
+        ) from None
 
 
 def join(folders: list[Path]) -> None:
@@ -59,11 +74,15 @@ def become_root_of(folders: list[Path]) -> None:
         create(folder)
     join(folders)
     linux.unshare("cgroup")
-    # On v2 the root must be empty before it can pass controllers on.
-    join([folder.with_name("system") for folder in folders])
-    for folder in folders:
-        create(folder / "system")
-    join([folder / "system" for folder in folders])
+    # On v2 the root must be empty before it can pass controllers on, and with nsdelegate the only way out is down.
+    children = [folder / "system" for folder in folders]
+    if _is_v2():
+        for child in children:
+            child.mkdir(exist_ok=True)
+        join(children)
+    for child in children:
+        create(child)
+    join(children)
 
 
 def mount_own_view() -> None:
