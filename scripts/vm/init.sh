@@ -1,0 +1,37 @@
+#!/busybox sh
+# PID 1 of the machine. Its root is the host's, read-only, under a layer in memory.
+trap '/busybox poweroff -f' EXIT
+set -e
+/busybox mkdir -p /bin /proc /host /layer /merged
+/busybox --install -s /bin
+export PATH=/bin
+. /settings
+for module in /modules/*; do insmod "$module"; done
+
+share() { mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"; }
+fresh() { mkdir -p "/merged$2"; mount -t "$1" ${3:+-o "$3"} "$1" "/merged$2"; }
+share host /host ro,cache=loose
+mount -t tmpfs tmpfs /layer
+mkdir /layer/upper /layer/work
+mount -t overlay -o lowerdir=/host,upperdir=/layer/upper,workdir=/layer/work overlay /merged
+fresh proc /proc
+fresh sysfs /sys
+fresh cgroup2 /sys/fs/cgroup nsdelegate,memory_recursiveprot
+fresh devtmpfs /dev
+fresh devpts /dev/pts
+fresh tmpfs /dev/shm
+fresh tmpfs /run mode=755
+fresh tmpfs "$cache/clusters" mode=700  # the host's clusters are none of ours
+ln -s /proc/self/fd /merged/dev/fd
+mkdir -p /merged/run/vm/exchange /merged/lib/modules
+share exchange /merged/run/vm/exchange rw
+share reports "/merged$reports" rw
+
+# The kernel loads modules by this program. It lies outside /run, which clusters hide.
+mount --bind "/host$modules" /merged/lib/modules
+mkdir /merged/.vm
+cp /busybox /merged/.vm/busybox
+ln -s busybox /merged/.vm/modprobe
+echo /.vm/modprobe > /merged/proc/sys/kernel/modprobe
+cp /command.sh /merged/.vm/
+exec /busybox switch_root /merged /.vm/busybox sh /.vm/command.sh
