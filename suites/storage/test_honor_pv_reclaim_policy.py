@@ -55,8 +55,8 @@ def test_honor_pv_reclaim_policy(cluster, namespace, observed):
         assert not control_folder.exists(), "the storage stayed even in the usual order"
         leaked = (folder / "data").exists()
 
-    if leaked and FINALIZER not in finalizers:
-        return observed.absent("the volume's object went, and its storage was left behind")
+    if FINALIZER not in finalizers:
+        # 1.17 may still delete the storage, but nothing holds the volume's object until it has.
+        return observed.absent(f"no finalizer held the volume, and its storage {'stayed' if leaked else 'went anyway'}")
     assert not leaked, "the storage was left behind, in spite of the finalizer"
-    assert FINALIZER in finalizers
     return observed.present()
