@@ -23,6 +23,7 @@ from kubematrix.model.errors import ClusterError
 CREATE_SECONDS = 600
 READY_SECONDS = 300
 _SYSTEM = "/apis/apps/v1/namespaces/kube-system"
+_UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
 _DAEMONS = ("updatedNumberScheduled", "numberReady")
 _REPLICAS = ("replicas", "updatedReplicas", "readyReplicas")
@@ -69,7 +70,7 @@ class Startup:
         self._cluster.load_image(workload)
         self._wait("the nodes to be ready", self._nodes_ready)
         self._wait("kube-proxy to run", lambda: self._rolled_out("daemonsets/kube-proxy", _DAEMONS, self._nodes))
-        if self._spec.nodes:
+        if self._spec.nodes and not self._awaits_a_cloud:
             self._wait("CoreDNS to serve", lambda: self._rolled_out("deployments/coredns", _REPLICAS, 1))
 
     def explain(self) -> str:
@@ -110,10 +111,16 @@ class Startup:
         if not reply.ok:
             raise ClusterError(f"the cluster could not be set up: {reply}")
 
+    @property
+    def _awaits_a_cloud(self) -> bool:
+        """Its nodes take no pod, not even CoreDNS, until a test's provider has initialized them."""
+        return self._spec.setup.flags.get("kubelet", {}).get("cloud-provider") == "external"
+
     def _nodes_ready(self) -> bool | str:
         nodes = self._get("/api/v1/nodes").get("items") or []
         for node in nodes:
-            if (taints := dig(node, "spec.taints", [])) or not has_condition(node, "Ready"):
+            taints = [taint for taint in dig(node, "spec.taints", []) if taint["key"] != _UNINITIALIZED]
+            if taints or not has_condition(node, "Ready"):
                 return f"{node['metadata']['name']}: {dig(node, 'status.conditions', [])[-1:]}, taints {taints}"
         return len(nodes) == self._nodes or f"{len(nodes)} nodes"
 
