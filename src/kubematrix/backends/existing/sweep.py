@@ -15,6 +15,9 @@ from kubematrix.model.errors import NotRun
 
 _NAMESPACES = Resource("v1", "Namespace", "namespaces", False)
 _PATIENCE_SECONDS = 10
+# A test's pod may ignore SIGTERM for minutes, or sit on a fake node that is gone. A Job's finalizer holds its pods
+# until they end, and a namespace that deletes its pods first holds the Job until they are gone.
+_FORCED = {("v1", "Pod"), ("batch/v1", "Job")}
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,7 @@ class Sweep:
             with suppress(NotRun):  # a kind that we may not touch, we didn't make
                 for content in list_objects(self.api, kind, namespace=name)[1]:
                     self._drop_own_finalizers(kind, content)
-                    # A test's pod may ignore SIGTERM for minutes, or sit on a fake node that is gone.
-                    if not self.controllers or (kind.api_version, kind.kind) == ("v1", "Pod"):
+                    if not self.controllers or (kind.api_version, kind.kind) in _FORCED:
                         self._delete(kind, content, grace_seconds=0)
         if self.controllers:  # without a change, the controller sleeps for half of the longest grace period
             self._patch(resource, thing, {"annotations": {"kubematrix/swept": str(time.time())}})
