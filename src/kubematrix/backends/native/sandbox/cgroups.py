@@ -41,6 +41,9 @@ def create(folder: Path) -> None:
     if _is_v2():
         _pass_controllers_on(folder.parent)
     folder.mkdir(exist_ok=True)
+    if folder.name != "system" and (folder / "cpu.shares").exists():
+        # By default a whole cluster would weigh as much as one process beside it, and starve on a busy machine.
+        (folder / "cpu.shares").write_text("4096")
     for name in ("cpuset.cpus", "cpuset.mems"):
         if not _is_v2() and (folder / name).exists():
             (folder / name).write_text((folder.parent / name).read_text())
