@@ -28,13 +28,9 @@ def test_sidecar_named_port(namespace, observed):
         "Pod", "web", {"status": {"podIP": "192.0.2.1", "podIPs": [{"ip": "192.0.2.1"}]}}, subresource="status"
     )
     ports = [{"name": "main", "port": 80, "targetPort": "main"}, {"name": "side", "port": 90, "targetPort": "side"}]
-    namespace.create(
-        {
-            "kind": "Service",
-            "metadata": {"name": "web"},
-            "spec": {"clusterIP": "None", "selector": {"app": "web"}, "ports": ports},
-        }
-    )
+    # Only this makes the controller publish a pod that is on no node.
+    spec = {"clusterIP": "None", "selector": {"app": "web"}, "ports": ports, "publishNotReadyAddresses": True}
+    namespace.create({"kind": "Service", "metadata": {"name": "web"}, "spec": spec})
 
     def published():
         slices = namespace.list("EndpointSlice", labels={"kubernetes.io/service-name": "web"})

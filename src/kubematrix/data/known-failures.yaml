@@ -22,7 +22,7 @@
   reason: Server-side apply skips the check that stops new objects of a definition that is being deleted.
   link: https://github.com/kubernetes/kubernetes/pull/132467
   measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
-    1.25.3, 1.30.3, 1.32.2]
+    1.25.3, 1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/binding-ignores-uid
   versions: [..1.22, 1.25.0..1.25.8, 1.26.0..1.26.3]
@@ -50,21 +50,21 @@
   symptom: reported at the first rule's path
   reason: One rule's fieldPath sticks to the rules that follow it.
   link: https://github.com/kubernetes/kubernetes/pull/123475
-  measured: []
+  measured: [1.29.4]
 
 - behaviour: regressions/cel-int-or-string-cost
   versions: [1.25..1.33]
   symptom: four characters was estimated to exceed the budget
   reason: The cost estimate ignores the maxLength of an int-or-string, and refuses cheap rules.
   link: https://github.com/kubernetes/kubernetes/pull/132837
-  measured: [1.25.3, 1.30.3, 1.32.2]
+  measured: [1.25.3, 1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/cel-map-cost
   versions: [1.25..1.29]
   symptom: five numbers was estimated to exceed the budget
   reason: The cost estimate takes the result of map() to be unbounded, and refuses cheap rules.
   link: https://github.com/kubernetes/kubernetes/pull/123562
-  measured: [1.25.3]
+  measured: [1.25.3, 1.29.4]
 
 - behaviour: regressions/controller-roles-watch
   versions: [..1.32.2]
@@ -72,14 +72,14 @@
   reason: Some controllers' roles lack watch. It shows from 1.32, whose controllers try a watch before each list.
   link: https://github.com/kubernetes/kubernetes/pull/130405
   measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
-    1.25.3, 1.30.3, 1.32.2]
+    1.25.3, 1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/crd-format-warning
   versions: [1.34.0]
   symptom: warned about standard formats
   reason: Formats such as int32 and double draw a warning that they are unrecognized.
   link: https://github.com/kubernetes/kubernetes/pull/133896
-  measured: []
+  measured: [1.34.0]
 
 - behaviour: regressions/crd-multiple-of-zero-panic
   versions: [1.17.6..1.17.17, 1.18.3..1.26]
@@ -109,19 +109,12 @@
   link: https://github.com/kubernetes/kubernetes/pull/129506
   measured: [1.30.3, 1.32.2]
 
-- behaviour: regressions/crd-status-without-schema-panic
-  versions: [1.33.0..1.33.6, 1.34.0..1.34.3]
-  symptom: closed the connection with no reply
-  reason: A status update panics when the schema has no status property.
-  link: https://github.com/kubernetes/kubernetes/pull/133721
-  measured: []
-
 - behaviour: regressions/cronjob-failure-policy-default
   versions: [1.26..1.33]
   symptom: CronJob was refused for lacking the status
   reason: The default status of onPodConditions is applied to Jobs but not to CronJobs.
   link: https://github.com/kubernetes/kubernetes/pull/131525
-  measured: [1.30.3, 1.32.2]
+  measured: [1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/delete-from-missing-list
   versions: [..1.22]
@@ -144,7 +137,7 @@
   reason: The hash makes the ReplicaSet's name too long, so the Deployment never gets one.
   link: https://github.com/kubernetes/kubernetes/pull/132560
   measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3,
-    1.25.3, 1.30.3, 1.32.2]
+    1.25.3, 1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/duplicate-env-wipes-managers
   versions: [1.17.7..1.17.17, 1.18.4..1.28]
@@ -166,14 +159,14 @@
   symptom: warned about session affinity
   reason: Every headless Service draws a warning about a session affinity that it didn't set.
   link: https://github.com/kubernetes/kubernetes/pull/134133
-  measured: []
+  measured: [1.34.0]
 
 - behaviour: regressions/ipv6-cidr-overflow
   versions: [1.33.0..1.34.7]
   symptom: addresses lie outside every range
   reason: An offset into a /64 overflows, so half of the addresses fall outside the ServiceCIDR.
   link: https://github.com/kubernetes/kubernetes/pull/134193
-  measured: []
+  measured: [1.34.0, 1.34.3]
 
 - behaviour: regressions/job-pod-name
   versions: [1.22.0..1.22.9]
@@ -187,7 +180,7 @@
   symptom: resumed Job is still Suspended
   reason: Validation refuses the new start time of a resumed Job, so its status stops changing.
   link: https://github.com/kubernetes/kubernetes/pull/134769
-  measured: [1.32.2]
+  measured: [1.32.2, 1.34.0]
 
 - behaviour: regressions/job-suspended-zero
   versions: [1.32.0..1.32.6, 1.33.0..1.33.2]
@@ -208,7 +201,7 @@
   symptom: 'kubectl crashed with panic.*index out of range'
   reason: kubectl api-resources panics when discovery fails.
   link: https://github.com/kubernetes/kubernetes/pull/134833
-  measured: []
+  measured: [1.34.0]
 
 - behaviour: regressions/kubectl-apply-null-label
   versions: [..1.32]
@@ -216,14 +209,14 @@
   reason: One null annotation makes kubectl apply drop all the others.
   link: https://github.com/kubernetes/kubernetes/pull/129257
   measured: [1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3,
-    1.30.3, 1.32.2]
+    1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/kubectl-complete-resources
   versions: [1.34.0]
   symptom: offered a whole table row
   reason: Shell completion offers rows of the api-resources table in place of names.
   link: https://github.com/kubernetes/kubernetes/pull/133771
-  measured: []
+  measured: [1.34.0]
 
 - behaviour: regressions/kubectl-configmap-silent-failure
   versions: [1.21]
@@ -244,7 +237,7 @@
   symptom: shown as its first port alone
   reason: kubectl describe leaves out a NetworkPolicy's endPort.
   link: https://github.com/kubernetes/kubernetes/pull/123316
-  measured: [1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, 1.30.3]
+  measured: [1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, 1.29.4, 1.30.3]
 
 - behaviour: regressions/kubectl-describe-slice-panic
   versions: [1.21.0]
@@ -272,7 +265,7 @@
   symptom: kubectl crashed with panic
   reason: kubectl rollout history panics when it prints a revision that doesn't exist.
   link: https://github.com/kubernetes/kubernetes/pull/130503
-  measured: [1.30.3, 1.32.2]
+  measured: [1.29.4, 1.30.3, 1.32.2]
 
 - behaviour: regressions/kubectl-history-revision
   versions: [..1.25]
@@ -366,7 +359,7 @@
   measured: [1.17.2, 1.17.5, 1.18.2]
 
 - behaviour: regressions/openapi-pod-ip-key
-  versions: [1.30.0..1.30.3]
+  versions: [1.30.0..1.30.4]
   symptom: optional keys of lists
   reason: The key of podIPs is optional in the OpenAPI document.
   link: https://github.com/kubernetes/kubernetes/pull/126057
@@ -377,7 +370,7 @@
   symptom: closed the connection with no reply
   reason: Printing a pod panics when its status names an init container that its spec lacks.
   link: https://github.com/kubernetes/kubernetes/pull/124906
-  measured: []
+  measured: [1.29.4]
 
 - behaviour: regressions/poststart-sleep-panic
   versions: [1.32.0..1.32.2]
@@ -405,7 +398,7 @@
   symptom: sidecar's port is missing
   reason: The EndpointSlice controller doesn't look for named ports in sidecar containers.
   link: https://github.com/kubernetes/kubernetes/pull/128850
-  measured: []
+  measured: [1.32.2]
 
 - behaviour: regressions/statefulset-apply-twice
   versions: [1.17.0..1.17.2]
@@ -419,7 +412,7 @@
   symptom: watch delivered nothing
   reason: A watch at /api/v1/watch/namespaces/NAME gets no events.
   link: https://github.com/kubernetes/kubernetes/pull/125145
-  measured: [1.30.3]
+  measured: [1.29.4, 1.30.3]
 
 # Bugs that the rows of other areas meet.
 
