@@ -33,6 +33,21 @@ def test_the_longest_runs_first_and_a_lone_test_last():
     assert dispatcher.next_job(LOCAL).nodeid == "lone"
 
 
+def test_short_tests_give_way_while_starts_are_queued():
+    jobs = [
+        job(f"{name}-{minor}", minor, seconds)
+        for minor in (32, 33, 34)
+        for name, seconds in (("long", 20), ("short", 1))
+    ]
+    dispatcher = Dispatcher(jobs, 3, 1, False)
+    dispatcher.to_start([LOCAL])[0].state = "ready"
+    (second,) = dispatcher.to_start([LOCAL])
+    assert (dispatcher.next_job(LOCAL).nodeid, dispatcher.next_job(LOCAL)) == ("long-32", None)
+    second.state = "ready"
+    dispatcher.to_start([LOCAL])
+    assert [dispatcher.next_job(LOCAL).nodeid for _ in range(2)] == ["long-33", "short-32"]
+
+
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
     jobs = [
         job("api", nodes=0),

@@ -14,6 +14,8 @@ def row(name, **fields):
     return pytest.mark.behaviour(f"own/{name}", needs=fields.pop("needs", []), **fields)
 
 def sees_service_cidr(cluster, observed):
+    review = {"kind": "SelfSubjectAccessReview", "spec": {"resourceAttributes": {"verb": "get"}}}
+    assert cluster.create(review)["status"]["allowed"]
     observed.present() if cluster.serves("ServiceCIDR") else observed.absent()
 
 @row("right", default="1.33")

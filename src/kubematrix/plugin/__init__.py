@@ -74,7 +74,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
 
         option = config.option
         if getattr(option, "numprocesses", 0) is None and not (option.tx or option.usepdb or option.collectonly):
-            option.numprocesses = default_workers()
+            option.numprocesses = default_workers(given(config)["version"])
     return (yield)
 
 

@@ -1,7 +1,9 @@
 """Turns each test that wants a cluster into one job for each version."""
 
+import re
 from collections.abc import Generator
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +22,18 @@ class Collection:
     def __init__(self, settings: Settings, lacks: dict[str, str]) -> None:
         self._settings, self._lacks = settings, lacks
         self._columns = {column.version: column for column in settings.columns}
+        self._unselected: set[str] = set()
         self._suites = bundled("suites").resolve()
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Spares every worker the import of the bundled files that --k8s-behaviour doesn't select."""
+        globs = self._settings.globs
+        if globs and collection_path.match("test_*.py") and collection_path.resolve().is_relative_to(self._suites):
+            ids = re.findall(r'mark\.behaviour\(\s*"([^"]+)"', collection_path.read_text(encoding="utf-8"))
+            if ids and not any(_matches(id, glob) for id in ids for glob in globs):
+                self._unselected.update(ids)
+                return True
+        return None
 
     @pytest.hookimpl(trylast=True)  # so that the version ends the test's id
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -66,14 +79,17 @@ class Collection:
         ids = {item.stash[JOB].behaviour.id for item in items if JOB in item.stash}
         chosen: set[str] = set()
         for glob in self._settings.globs:
-            pattern = glob.lower()
-            matches = {id for id in ids if glob in (id, id.partition("[")[0]) or fnmatchcase(id.lower(), pattern)}
+            matches = {id for id in ids if _matches(id, glob)}
             if not matches:
-                raise unknown_choice("behaviour", glob, ids)
+                raise unknown_choice("behaviour", glob, ids | self._unselected)
             chosen |= matches
         kept = [item for item in items if JOB in item.stash and item.stash[JOB].behaviour.id in chosen]
         config.hook.pytest_deselected(items=list(set(items) - set(kept)))
         items[:] = kept
+
+
+def _matches(id: str, glob: str) -> bool:
+    return glob in (id, id.partition("[")[0]) or fnmatchcase(id.lower(), glob.lower())
 
 
 def _serial_order(item: pytest.Item) -> tuple[Version, str, bool]:

@@ -1,6 +1,7 @@
 """How much runs at once by default. Tests mostly wait, so both numbers exceed the cores."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,8 +12,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def default_workers() -> int:
-    return min(max(4 * cores(), 6), 16)
+def default_workers(versions: object) -> int:
+    """`versions` is the option as it was given: it can't be resolved this early."""
+    several = re.search(r",|\.\.|all|supported", str(versions), re.IGNORECASE)
+    return min(max((6 if several else 4) * cores(), 6), 12)
 
 
 def most_clusters(backend: str, asked: int | None) -> int:

@@ -1,6 +1,7 @@
 """kubectl's verbs on plain dicts, shared by the `cluster` and `namespace` fixtures."""
 
 import builtins
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -235,7 +236,8 @@ class Objects:
         resource = self._context.discovery.require(f"{api_version}/{thing['kind']}")
         namespace = dig(thing, "metadata.namespace") or self._namespace or "default"
         thing = thing | {"apiVersion": api_version}
-        if not (resource.namespaced and namespace in self._context.namespaces):
+        is_stored = not re.fullmatch(r"auth(oriz|entic)ation\.k8s\.io/.*", api_version)  # a review takes no label
+        if is_stored and not (resource.namespaced and namespace in self._context.namespaces):
             thing = templates.merged(thing, {"metadata": {"labels": {OWNER_LABEL: self._context.running.access.name}}})
         return resource, namespace if resource.namespaced else None, thing
 
