@@ -20,6 +20,7 @@ def nothing_of_the_users(tmp_path_factory):
         patch.setenv("KUBECONFIG", str(nowhere / "kubeconfig"))
         patch.setenv("DOCKER_HOST", f"unix://{nowhere}/docker.sock")
         patch.setenv("CONTAINER_HOST", f"unix://{nowhere}/podman.sock")
+        patch.delenv("PYTEST_ADDOPTS", raising=False)  # meant for this run, not for those that it starts
         patch.setenv("KUBEMATRIX_MIRROR", "none")
         patch.setenv("KUBEMATRIX_GITHUB_MIRROR", "none")
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
