@@ -63,7 +63,7 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
         raise InputError("--k8s-behaviour is empty. Name a behaviour (see kubematrix list), or leave the option out.")
 
     known = [entry for path in texts(values, "known") for entry in read_known(Path(path))]
-    known += [entry for path in data_file("").glob("known-*.yaml") for entry in read_known(path)]
+    known += read_known(data_file("known-failures.yaml"))
     wanted_on_nodes = [parse_testable(text) for text in texts(values, "node_version")]
 
     backend = choose_backend(values)
