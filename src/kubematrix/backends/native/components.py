@@ -87,7 +87,12 @@ class Components:
     def allocates_ranges_apart(self) -> bool:
         """An old range allocator sleeps for 10 s as it starts, and holds up every controller after it."""
         own_flags = self.spec.setup.flags.get("controller-manager", {})
-        return not self.spec.version.at_least("1.27") and "controllers" not in own_flags
+        return not self.spec.version.at_least("1.31") and "controllers" not in own_flags
+
+    @property
+    def kubelet_looks_for_docker(self) -> bool:
+        """These kubelets spend their first 5 s on it, whatever their runtime, and need no API server meanwhile."""
+        return self.spec.node_version.at_least("1.20") and not self.spec.node_version.at_least("1.24")
 
     def range_allocator(self) -> Process:
         """A second controller manager, with that controller alone."""

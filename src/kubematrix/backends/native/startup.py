@@ -1,5 +1,6 @@
 """Starts the components in order, each as soon as what it needs is ready."""
 
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
@@ -16,6 +17,7 @@ from kubematrix.model.errors import ClusterError
 
 START_SECONDS = 180
 _RBAC = "/apis/rbac.authorization.k8s.io/v1"
+_HAS_LISTED_PODS = re.compile(r"^kubelet_pleg_relist_duration_seconds_count [1-9]", re.MULTILINE)
 
 
 class Startup:
@@ -33,13 +35,19 @@ class Startup:
             self._add_machine(node)
         if nodes:
             self.load_image(images.workload_archive())
+        # The other nodes must not register before they have been given their ranges.
+        early = nodes[:1] if self._components.kubelet_looks_for_docker else []
+        for node in early:
+            self.spawn(self._components.kubelet(node))
         self.wait_for_apiserver()
         if self._spec.controllers:
             self.controllers()
         if nodes:
             self._prepare_objects(nodes)
             for node in nodes:
-                self.node_components(node)
+                if node not in early:
+                    self.spawn(self._components.kubelet(node))
+                self.spawn(self._components.proxy(node))
             self.spawn(self._components.coredns())
         if self._spec.controllers:
             path = "/api/v1/namespaces/default/serviceaccounts/default"
@@ -78,11 +86,8 @@ class Startup:
 
         def state() -> bool | str:
             found = self._api.get(path).body
-            if (
-                found.get("kind") == "Node"
-                and self._components.allocates_ranges_apart
-                and not dig(found, "spec.podCIDR")
-            ):
+            lacks_range = found.get("kind") == "Node" and not dig(found, "spec.podCIDR")
+            if lacks_range and self._components.allocates_ranges_apart and self._would_report_ready(node):
                 # The allocator is still asleep, and the node's network has this range already.
                 patch = {"spec": {"podCIDR": node.pod_range}}
                 self._api.request("PATCH", path, patch, content_type="application/merge-patch+json")
@@ -91,6 +96,14 @@ class Startup:
             return ready or f"conditions {dig(found, 'status.conditions', [])[-1:]}, taints {taints}"
 
         self._wait(f"kubelet-{node.name}", f"{node.name} to be ready", state)
+
+    def _would_report_ready(self, node: Node) -> bool:
+        """An old kubelet reports once when it gets its range, and then not for 10 s."""
+        if self._spec.node_version.at_least("1.27"):
+            return True
+        if not self._api.get(f"/apis/storage.k8s.io/v1/csinodes/{node.name}").ok:
+            return False
+        return bool(_HAS_LISTED_PODS.search(self._api.get(f"/api/v1/nodes/{node.name}/proxy/metrics").text))
 
     def _add_machine(self, node: Node) -> None:
         routes = [node.pod_range, *(["default"] if node.number == 1 else [])]  # the way to Services
