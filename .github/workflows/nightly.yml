@@ -115,7 +115,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [gate-flip, fault-campaign]
+        script: [gate-flip, broken-cluster, fault-campaign]
     container:
       image: python:3.11-bookworm
       options: --privileged --cgroupns=host --init
