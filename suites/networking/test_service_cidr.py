@@ -2,7 +2,7 @@ import ipaddress
 
 import pytest
 
-from kubematrix.testing import dig, has_condition
+from kubematrix.testing import condition, dig, has_condition
 
 # Reserved for benchmarks (RFC 2544), so that no real network uses it.
 RANGE = ipaddress.ip_network("198.18.240.0/28")
@@ -22,6 +22,7 @@ RANGE = ipaddress.ip_network("198.18.240.0/28")
 def test_service_cidr(cluster, namespace, observed):
     """A Service address outside the ranges MUST be refused until a ServiceCIDR covers it, and then carry traffic.
 
+    A range that is deleted while in use stays, as Terminating.
     The gate came in 1.27 with IPAddress objects alone; ServiceCIDR followed in 1.29.
     """
     address = str(RANGE[5])
@@ -54,5 +55,11 @@ def test_service_cidr(cluster, namespace, observed):
     )
     # Until the range is gone, the next Service of any test could be given an address from it.
     cluster.delete("ServiceCIDR", namespace.name)
+    cluster.wait(
+        "ServiceCIDR",
+        namespace.name,
+        lambda found: condition(found, "Ready").get("reason") == "Terminating",
+        "to be held for the address in use",
+    )
     namespace.delete("Service", "web")
     return observed.present()
