@@ -12,6 +12,8 @@ def test_kubectl_complete_resources(cluster, observed):
         return observed.absent("completion is left to a shell script")
     offers = [line for line in succeeded(output).splitlines() if not line.startswith(":")]
     if not offers:
+        # Completion keeps silent about a server that it can't reach, too.
+        assert "deployments.apps" in cluster.run("kubectl", "api-resources", "--output=name").stdout.split()
         return observed.absent("nothing is offered: resources are left to a shell script")
     assert not any(" " in offer for offer in offers), f"offered a whole table row: {offers}"
     assert "deployments.apps" in offers
