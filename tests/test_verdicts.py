@@ -37,6 +37,20 @@ def test_a_gate_decides_only_from_alpha_on(stages, minor, setting):
     assert timeline.expected(Version(1, minor, 0), gates) == ("present" if present else "absent")
 
 
+@given(st.lists(minors, min_size=4, max_size=4, unique=True).map(sorted), minors, st.sampled_from(["1.", "v1."]))
+def test_a_pause_and_a_removal_hold_however_they_are_spelt(stages, minor, prefix):
+    alpha, default, off, until = stages
+    timeline = Timeline(
+        gate="G",
+        alpha=f"{prefix}{alpha}",
+        default=f"{prefix}{default}",
+        off=(f"{prefix}{off}",),
+        until=f"{prefix}{until}",
+    )
+    assert sides(timeline, minor, minor) == ("p" if default <= minor < until and minor != off else "a")
+    assert sides(timeline, minor, minor, G=True) == ("p" if alpha <= minor < until else "a")
+
+
 @pytest.mark.parametrize("fields", [{"default": 1.30}, {"default": "1.30.1"}, {"alpha": "1.31", "default": "1.30"}])
 def test_a_wrong_timeline_is_refused(fields):
     with pytest.raises(InputError):

@@ -53,6 +53,14 @@ def test_a_range_within_a_minor_is_its_patches():
     assert list(map(str, span.members())) == ["1.34.1", "1.34.2", "1.34.3"]
 
 
+@pytest.mark.parametrize(
+    "members", [["1.35.0-rc.0", "1.35.0-rc.1"], ["1.35.0-rc.1", "1.35.0", "1.35.1"], ["1.35.0", "1.35.1-rc.0"]]
+)
+def test_the_ends_of_a_range_keep_their_suffix(members):
+    (span,) = parse_selectors([f"{members[0]}..{members[-1]}"])
+    assert list(map(str, span.members())) == members
+
+
 @given(releases)
 def test_a_release_survives_printing_and_is_covered_by_its_minor_alone(release):
     assert Version.parse(f"v{release}") == release

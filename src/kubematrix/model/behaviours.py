@@ -42,7 +42,7 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Where it stands on this version. "alpha" is any stage at which it is off behind its gate."""
         if self.until and version.at_least(self.until):
             return "absent"
-        if str(version.line) in self.off:
+        if version.line in map(Version.parse, self.off):
             return "alpha"
         if version.at_least(self.default) if self.default else not self.alpha:
             return "stable" if self.stable and version.at_least(self.stable) else "default"

@@ -36,13 +36,20 @@ def within(span: str, release: Version) -> bool:
         return True
     first, dots, last = (part.strip() for part in span.partition(".."))
     if not dots:
-        return Version.parse(first).covers(release)
+        return _end(first).covers(release)
     if not first and not last:
         raise InputError("a range needs an end. Write A..B, ..B, A.. or all.")
-    low, high = (Version.parse(end) if end else None for end in (first, last))
+    low, high = (_end(end) if end else None for end in (first, last))
     if low and high and high < low and not high.covers(low):
         raise InputError(f"the range {span!r} runs backwards. Write {last}..{first}.")
     return (not low or low <= release) and (not high or release <= high or high.covers(release))
+
+
+def _end(text: str) -> Version:
+    try:
+        return Version.parse(text)
+    except InputError:  # its own message lists the forms of --k8s-version, which differ
+        raise InputError(f"{text!r} is not a Kubernetes version. Write 1.34, 1.34.0, A..B, ..B, A.. or all.") from None
 
 
 def excuse(result: Result, entries: list[KnownFailure]) -> None:

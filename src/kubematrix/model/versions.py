@@ -70,7 +70,8 @@ class Range:
         if first.line == last.line:
             if first.patch is None or last.patch is None:
                 return [first, last] if first != last else [first]
-            return [Version(1, first.minor, patch) for patch in range(first.patch, last.patch + 1)]
+            patches = (Version(1, first.minor, patch) for patch in range(first.patch, last.patch))
+            return list(dict.fromkeys([first, *patches, last]))  # the ends keep a suffix such as -rc.1
         return [first, *(Version(1, minor) for minor in range(first.minor + 1, last.minor)), last]
 
     def __str__(self) -> str:
