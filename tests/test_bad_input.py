@@ -53,11 +53,23 @@ def test_one_message_and_no_traceback(tmp_path, arguments, says):
         ({"node_version": "1.30"}, "The choices are: 1.31, 1.32, 1.33, 1.34"),
         ({"known": "missing.yaml"}, "can't read missing.yaml"),
         ({"mirror": "somewhere"}, "not an address"),
+        ({"mirror": False}, "k8s_mirror holds False"),
+        ({"version": "1.30 ; 1.34"}, "';' is not a Kubernetes version"),
+        ({"version": []}, "k8s_version is empty"),
+        *(({key: ["a"]}, f"k8s_{key} holds .* one value") for key in ("backend", "binaries", "context", "report")),
     ],
 )
 def test_bad_options(values, says):
     with pytest.raises(InputError, match=says):
         resolve({"version": "1.34", "backend": "native"} | values)
+
+
+@pytest.mark.parametrize("form", ["{} # why", '"{}"', "'{}'  # why"])
+def test_an_ini_value_may_have_quotes_and_a_comment(form):
+    values = {"version": "1.30, 1.34", "backend": "Native", "behaviour": "a/*", "strict": "TRUE", "timeout": "60"}
+    read, _ = resolve({key: form.format(value) for key, value in values.items()})
+    assert [column.version for column in read.columns] == ["1.30.1", "1.34.1"]
+    assert (read.backend, read.globs, read.strict, read.timeout) == ("native", ["a/*"], True, 60)
 
 
 @pytest.mark.parametrize(
@@ -66,6 +78,7 @@ def test_bad_options(values, says):
         ({"defualt": "1.30"}, "The arguments are: id, gate"),
         ({"needs": ["nodes"]}, "Did you mean node"),
         ({"default": 1.3}, "Quote it"),
+        ({"off": 1.3}, "Quote it"),
     ],
 )
 def test_a_marker_typo_is_loud(fields, says):

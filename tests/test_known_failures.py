@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kubematrix.files import data_file
 from kubematrix.model.errors import InputError
@@ -55,6 +57,18 @@ def test_spans(span, inside, outside):
     assert not within(span, Version.parse(outside))
 
 
+POINTS = st.tuples(st.integers(8, 11), st.integers(8, 11))  # either side of 10, where text sorts otherwise
+
+
+@given(st.lists(POINTS, min_size=2, max_size=2).map(sorted), POINTS)
+def test_a_span_holds_the_releases_between_its_ends(ends, point):
+    (low, high), release = ends, Version(1, *point)
+    first, last = Version(1, *low), Version(1, *high)
+    assert within(f"{first}..{last}", release) == (low <= point <= high)
+    assert within(f"{first.line}..{last.line}", release) == (low[0] <= point[0] <= high[0])
+    assert (within(f"{first}..", release), within(f"..{last}", release)) == (low <= point, point <= high)
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -78,6 +92,9 @@ def test_a_file_as_people_save_it(tmp_path, content):
         (FILE.replace("  reason: Ours é\n", ""), "known.yaml:1: the entry has no reason"),
         (FILE + "  symtom: x\n", "Did you mean symptom"),
         (FILE + "  symptom: '('\n", "not a regular expression"),
+        (FILE + "  symptom: #42 is stuck\n", "the symptom is empty"),
+        (FILE.replace("  reason", "\treason"), r"known.yaml:3 is not valid YAML.*\\treason"),
+        (FILE.replace("1.30", "supported"), r"A\.\.B, \.\.B, A\.\. or all"),
         (FILE + "  behaviour: c/d\n", "twice"),
         (FILE.replace("1.30", "newest"), "not a Kubernetes version"),
         (FILE.replace("1.30", "'..'"), "needs an end"),
@@ -88,6 +105,13 @@ def test_a_file_as_people_save_it(tmp_path, content):
 def test_a_bad_file_names_its_cause(tmp_path, content, says):
     (tmp_path / "known.yaml").write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=says):
+        read_known(tmp_path / "known.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-32"])
+def test_another_encoding_is_named(tmp_path, encoding):
+    (tmp_path / "known.yaml").write_text(FILE if encoding == "cp1252" else FILE.replace("é", "e"), encoding=encoding)
+    with pytest.raises(InputError, match="Save it as UTF-8"):
         read_known(tmp_path / "known.yaml")
 
 

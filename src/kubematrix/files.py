@@ -29,9 +29,11 @@ def cache_folder(*parts: str) -> Path:
     """A private folder within the cache, made if need be."""
     import platformdirs
 
-    root = Path(os.environ.get("KUBEMATRIX_CACHE") or platformdirs.user_cache_dir("kubematrix")).expanduser()
-    folder = root.resolve()
+    named = Path(os.environ.get("KUBEMATRIX_CACHE") or platformdirs.user_cache_dir("kubematrix"))
+    folder = root = named.expanduser().resolve()
     try:
+        if is_root():  # also beforehand: under sudo -E, a folder of root's would block the user's own cache
+            _refuse_foreign_writers(root.joinpath(*parts), root)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for part in parts:
             folder /= part
@@ -41,13 +43,13 @@ def cache_folder(*parts: str) -> Path:
             f"can't write to the cache {folder}: {error.strerror}. Set KUBEMATRIX_CACHE to a folder of your own."
         ) from None
     if is_root():
-        _refuse_foreign_writers(folder, root.resolve())
+        _refuse_foreign_writers(folder, root)
     return folder
 
 
 def _refuse_foreign_writers(folder: Path, root: Path) -> None:
     # Root runs the programs in the cache, so whoever can replace them becomes root.
-    for path in (folder, *folder.parents):
+    for path in filter(Path.exists, (folder, *folder.parents)):
         status = path.stat()
         sticky_parent = status.st_mode & stat.S_ISVTX and path in root.parents
         others_write = status.st_mode & stat.S_IWOTH or (status.st_mode & stat.S_IWGRP and status.st_gid != 0)
@@ -65,7 +67,8 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o644) -> Non
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-        partial.chmod(mode)
+            # By the handle: in a folder that another user can write, the name may be a link by now.
+            os.chmod(handle if os.chmod in os.supports_fd else name, mode)  # noqa: PTH101
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -79,8 +82,13 @@ def decode_text(content: bytes) -> str:
 
 def read_user_text(path: Path) -> str:
     try:
-        return decode_text(path.read_bytes())
+        text = decode_text(path.read_bytes())
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError as error:
+        if error.reason in ("unexpected end of data", "truncated data"):
+            raise InputError(f"{path} is cut off within a character. Copy it again.") from None
         raise InputError(f"{path} is not UTF-8 or UTF-16 text (byte {error.start}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{path} holds zero bytes, as UTF-32 and UTF-16 without a BOM do. Save it as UTF-8.")
+    return text

@@ -16,13 +16,16 @@ _SPELLINGS = {"behavior": "behaviour", "version": "versions"}
 
 
 def read_known(path: Path) -> list[KnownFailure]:
+    text = read_user_text(path)
     try:
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        documents = list(yaml.compose_all(read_user_text(path), Loader=loader))
+        documents = list(yaml.compose_all(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path
-        raise InputError(f"{place} is not valid YAML: {getattr(error, 'problem', None) or error}") from None
+        problem = getattr(error, "problem", None) or error
+        lines = text.splitlines()[mark.line : mark.line + 1] if mark else []
+        shown = f", in {lines[0][:80]!r}" if lines else ""  # repr shows a tab or a no-break space
+        raise InputError(f"{place} is not valid YAML: {problem}{shown}") from None
     entries = []
     for document in documents:
         if document.value == "":
@@ -56,6 +59,9 @@ def _entry(node: yaml.Node, source: str) -> KnownFailure:
     for span in versions:
         within(span, OLDEST)
     texts = {key: _text(fields[key], key) for key in ("behaviour", "reason", "symptom", "link") if key in fields}
+    # Unquoted, "symptom: #42 is stuck" is a comment, and the entry would excuse every failure.
+    if isinstance(symptom := fields.get("symptom"), yaml.ScalarNode) and not (symptom.value or symptom.style):
+        raise InputError("the symptom is empty. Put it in quotes, or leave the key out to accept any failure.")
     try:
         re.compile(texts.get("symptom", ""))
     except re.error as error:

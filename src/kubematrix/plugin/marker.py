@@ -96,4 +96,6 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
 
 
 def _names(names: Names) -> tuple[str, ...]:
+    if isinstance(names, float):
+        raise InputError(f'{names} is a number, in which 1.30 becomes 1.3. Quote it: "1.30".')
     return (names,) if isinstance(names, str) else tuple(names)

@@ -1,5 +1,6 @@
 """The run's settings: read, checked and resolved once, on the controller, and sent to every worker."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,39 +38,43 @@ class Settings(msgspec.Struct, kw_only=True):
 
 def choose_backend(values: Mapping[str, Any]) -> Backend:
     """`values` holds the options by key, as in {"backend": "native"}."""
+    binaries = _text(values, "binaries")
     options = BackendOptions(
-        mirror=values.get("mirror"),
-        binaries=str(Path(values["binaries"]).resolve()) if values.get("binaries") else None,
-        node_image=values.get("node_image"),
-        context=values.get("context"),
-        image=values.get("image"),
+        mirror=_text(values, "mirror"),
+        binaries=str(Path(binaries).resolve()) if binaries else None,
+        node_image=_text(values, "node_image"),
+        context=_text(values, "context"),
+        image=_text(values, "image"),
         allow_cluster_changes=switch(values, "allow_cluster_changes"),
     )
-    name = str(values.get("backend") or "auto").strip().lower()
+    name = _bare(_text(values, "backend") or "auto").lower()
     only_native_can = options.binaries or values.get("node_version")
     return backends.choose("native" if name == "auto" and only_native_can else name, options)
 
 
 def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
     # All that can be checked without the network comes first.
-    selectors = parse_selectors(texts(values, "version"))
+    selectors = parse_selectors(_words(values, "version"))
     setup = Setup(
-        gates=parse_gates(texts(values, "feature_gates")),
+        gates=parse_gates(_words(values, "feature_gates")),
         flags=parse_component_flags(texts(values, "component_flag")),
     )
     max_clusters, timeout = count(values, "max_clusters"), count(values, "timeout")
-    globs = [glob for value in texts(values, "behaviour") for glob in value.replace(",", " ").split()]
+    globs = [glob for value in _words(values, "behaviour") for glob in value.replace(",", " ").split()]
     if values.get("behaviour") is not None and not globs:
         raise InputError("--k8s-behaviour is empty. Name a behaviour (see kubematrix list), or leave the option out.")
 
     known = [entry for path in texts(values, "known") for entry in read_known(Path(path))]
     known += read_known(data_file("known-failures.yaml"))
-    wanted_on_nodes = [parse_testable(text) for text in texts(values, "node_version")]
+    wanted_on_nodes = [parse_testable(text) for text in _words(values, "node_version")]
+    _text(values, "report")
 
     backend = choose_backend(values)
     if setup.flags and (obstacle := backend.lacks().get("flags")):
         raise InputError(f"--k8s-component-flag can't be used: {obstacle}")
     selection = select(backend, selectors)
+    if not selection.releases:
+        raise InputError('k8s_version is empty. Name a version, as in "1.34".')
     node_release = _node_release(backend, wanted_on_nodes[0], list(selection.releases)) if wanted_on_nodes else None
     for release in [*selection.releases, *filter(None, [node_release])] if setup.gates else ():
         backend.check_gates(release, setup.gates)
@@ -125,8 +130,26 @@ def texts(values: Mapping[str, Any], key: str) -> list[str]:
     return items
 
 
+def _text(values: Mapping[str, Any], key: str) -> str | None:
+    value = values.get(key)
+    if value is not None and not isinstance(value, str):
+        raise InputError(f"k8s_{key} holds {value!r}, but takes one value. Write it as text in quotes.")
+    return value
+
+
+def _words(values: Mapping[str, Any], key: str) -> list[str]:
+    return [_bare(text) for text in texts(values, key)]
+
+
+def _bare(value: str) -> str:
+    """pytest leaves an INI value its quotes and its comment. Not for paths and flags, which may hold either."""
+    value = re.split(r"\s#", value)[0].strip()
+    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", value)
+    return quoted[2] if quoted else value
+
+
 def switch(values: Mapping[str, Any], key: str) -> bool:
-    word = str(values.get(key) or "false").strip().lower()
+    word = _bare(str(values.get(key) or "false")).lower()
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise InputError(f"k8s_{key} is {values[key]!r}. The choices are: true, false")
     return word in ("true", "yes", "on", "1")
@@ -135,7 +158,7 @@ def switch(values: Mapping[str, Any], key: str) -> bool:
 def count(values: Mapping[str, Any], key: str) -> int | None:
     if values.get(key) is None:
         return None
-    word = str(values[key]).strip()
+    word = _bare(str(values[key]))
     if not (word.isascii() and word.isdigit() and 0 < int(word) < 10**7):
         raise InputError(f"--k8s-{key.replace('_', '-')} is {word!r}. Give a whole number, 1 or more.")
     return int(word)

@@ -31,6 +31,8 @@ def read_json(path: Path) -> Any:
 
 def from_document(document: Any, path: Path) -> Results:
     number = document.get("format") if isinstance(document, dict) else None
+    if number is not None and type(number) is not int and {"complete", "clusters", "results"} <= set(document):
+        raise InputError(f"{path} has the format {number!r}, not a whole number. Use the file as it was written.")
     if type(number) is not int or number < 1:
         raise InputError(f"{path} is JSON, but not kubematrix results. Name the results.json of a report folder.")
     if number > FORMAT:
