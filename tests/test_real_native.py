@@ -4,6 +4,8 @@ import os
 import socket
 import ssl
 import stat
+from itertools import product
+from pathlib import Path
 
 import psutil
 import pytest
@@ -101,6 +103,10 @@ def test_a_kept_cluster_is_closed_to_other_users_and_clean_leaves_it_alone(tmp_p
         # As root only the API is outside the cluster's network. Otherwise etcd's two ports are as well.
         answers = sorted(answers_without_a_certificate(address.port) for address in addresses)
         assert answers == ([""] * 2 if user or os.geteuid() else []) + ["HTTP/1.0 403"]
+        if not (user or os.geteuid()):  # their sockets, of any family, are in networks and mounts of their own
+            for program, kind in product(("etcd", "kubelet", "containerd"), ("net", "mnt")):
+                pid = host.component(cache, program).pid
+                assert not Path(f"/proc/{pid}/ns/{kind}").samefile(f"/proc/self/ns/{kind}"), (program, kind)
         (folder,) = cache.glob("clusters/*")
         for path in [folder, folder / "kubeconfig", *folder.glob("pki/*")]:
             assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path

@@ -3,9 +3,10 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
-from kubematrix.files import write_atomically
+from kubematrix.files import is_root, write_atomically
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import FORMAT, Results
 from kubematrix.report import badge, html, inputs, markdown, store
@@ -23,6 +24,7 @@ class ReportFolder:
             # First, because on a full disk the new files might not fit.
             for name in ("results.json", "index.html", "matrix.md", "badge.svg"):
                 (self.path / name).unlink(missing_ok=True)
+            self._refuse_foreign_links()
             for logs in self.path.glob("logs/kubematrix-*"):
                 shutil.rmtree(logs)
         self.write(Results(format=FORMAT, complete=False, clusters=[], results=[]))
@@ -43,12 +45,20 @@ class ReportFolder:
         """Replaces its logs by those of these results, each from its own folder, and points the results at them."""
         with self._writing():
             self.path.mkdir(parents=True, exist_ok=True)
+            self._refuse_foreign_links()
             for folder, results in sources:
                 inputs.carry_logs(results, folder, self.path)
             wanted = {cluster.logs for _, results in sources for cluster in results.clusters}
             for logs in self.path.glob("logs/kubematrix-*"):
                 if f"logs/{logs.name}" not in wanted:
                     shutil.rmtree(logs)
+
+    def _refuse_foreign_links(self) -> None:
+        # Through another user's link, root would delete and overwrite files outside the report.
+        logs = self.path / "logs"
+        for path in chain([logs], logs.rglob("*")) if is_root() else ():
+            if path.is_symlink() and path.lstat().st_uid != 0:
+                raise OSError(f"{path} is a link that another user made")
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
