@@ -33,7 +33,7 @@ def test_the_longest_runs_first_and_a_lone_test_last():
     assert dispatcher.next_job(LOCAL).nodeid == "lone"
 
 
-def test_short_tests_give_way_while_starts_are_queued():
+def test_short_tests_give_way_while_starts_take_the_cores():
     jobs = [
         job(f"{name}-{minor}", minor, seconds)
         for minor in (32, 33, 34)
@@ -44,8 +44,10 @@ def test_short_tests_give_way_while_starts_are_queued():
     (second,) = dispatcher.to_start([LOCAL])
     assert (dispatcher.next_job(LOCAL).nodeid, dispatcher.next_job(LOCAL)) == ("long-32", None)
     second.state = "ready"
-    dispatcher.to_start([LOCAL])
-    assert [dispatcher.next_job(LOCAL).nodeid for _ in range(2)] == ["long-33", "short-32"]
+    (last,) = dispatcher.to_start([LOCAL])
+    assert (dispatcher.next_job(LOCAL).nodeid, dispatcher.next_job(LOCAL)) == ("long-33", None)
+    last.state = "ready"
+    assert [dispatcher.next_job(LOCAL).nodeid for _ in range(2)] == ["long-34", "short-32"]
 
 
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():

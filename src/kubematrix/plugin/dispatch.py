@@ -76,11 +76,12 @@ class Dispatcher:
     def next_job(self, site: str) -> Job | None:
         """Takes the longest job that a worker on this site can run now."""
         offers = [job for group in self.groups if group.site == site and (job := group.next_job())]
-        # While starts queue up for the cores, short jobs would delay the long ones behind them. They can run later,
-        # when those long ones are only waiting.
-        if self._count(site, "starting", "ready", "stopping") < self._max_clusters and self._count(site, "starting"):
-            queued = [group.waiting[0].seconds for group in self.groups if group.state == "unstarted"]
-            offers = [job for job in offers if 2 * job.seconds >= max(queued, default=0)]
+        # While starts take all the cores, short jobs would delay the long ones behind them. They can run later, when
+        # those long ones are only waiting.
+        starting = [group for group in self.groups if group.site == site and group.state == "starting"]
+        if len(starting) >= self._max_starting:
+            longest = max((job.seconds for group in starting for job in group.waiting), default=0)
+            offers = [job for job in offers if 2 * job.seconds >= longest]
         if not offers:
             return self.without_cluster.pop(0) if self.without_cluster else None
         # A job that runs alone keeps its cluster idle while it waits, so it comes first.
