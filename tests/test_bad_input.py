@@ -90,6 +90,8 @@ def test_a_marker_typo_is_loud(fields, says):
     ("name", "content", "says"),
     [
         ("pytest.ini", "[pytest]\r\nk8s_version = 1.30\r\nk8s_backend = Native\r\n", "test_it[1.30.1]"),
+        ("pytest.ini", "[pytest]\nK8S-Versions = 1.30\n", "Write k8s_version."),
+        ("pytest.ini", '[pytest]\nk8s_backend = "existing"\n', "there is no kubeconfig"),
         ("pyproject.toml", '[tool.pytest.ini_options]\nk8s_version = ["1.30", "1.34"]', "test_it[1.34.1]"),
         ("pyproject.toml", "[tool.pytest.ini_options]\nk8s_version = 1.30", 'quote it: "1.30"'),
         ("pyproject.toml", "[tool.pytest.ini_options]\nk8s_version = [1.30]", 'Quote it, as in "1.30"'),

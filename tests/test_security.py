@@ -46,8 +46,9 @@ def test_keys_are_private_whatever_the_umask(empty_cache):
     [
         {"../../../../../outside/new": None, "{outside}/new": None},
         {"link": "{outside}", "link/new": None},
+        {"bin": "{outside}"},
     ],
-    ids=["by its path", "through a link"],
+    ids=["by its path", "through a link", "a link where the programs should be"],
 )
 def test_a_conda_package_changes_nothing_outside_the_cache(mirror, tmp_path, members):
     (outside := tmp_path / "outside").mkdir()

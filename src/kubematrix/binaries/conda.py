@@ -78,6 +78,8 @@ def unpack(wanted: Package, folder: Path, keep: tuple[str, ...] = ("bin/*",)) ->
         except Exception as error:  # py-rattler's errors share no base class
             raise OSError(f"unpacking failed ({error})") from None
         for path in [path for pattern in keep for path in tree.glob(pattern)]:
+            if not path.resolve().is_relative_to(tree.resolve()):
+                raise Unavailable(f"{wanted.url} has a link that leads out of it. Check the channel's address.")
             target = folder / path.relative_to(tree)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, target)

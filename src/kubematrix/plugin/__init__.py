@@ -62,8 +62,9 @@ def _raw_setting(config: pytest.Config, name: str) -> Any:
 
 def _is_active(config: pytest.Config) -> bool:
     values = given(config)
+    backend = str(values["backend"]).partition("#")[0].lower()  # an INI value keeps its quotes and its comment
     informational = config.option.help or config.option.version or config.option.markers
-    chosen = values["version"] not in (None, "") or values["binaries"] or str(values["backend"]).lower() == "existing"
+    chosen = values["version"] not in (None, "") or values["binaries"] or "existing" in backend
     return bool(chosen and not informational)
 
 
@@ -106,7 +107,16 @@ def pytest_restart_if_misled(early_config: pytest.Config) -> None:
         early_config.pluginmanager.register(_Restart(joined))
 
 
+def _refuse_misspelt_settings(config: pytest.Config) -> None:
+    # pytest only warns of them, and without its version or its strictness the run could end green.
+    ours = {f"k8s_{option.key}".removesuffix("s"): f"k8s_{option.key}" for option in OPTIONS}
+    for key in sorted(getattr(config, "_get_unknown_ini_keys", set)()):  # private, and this runs in everybody's pytest
+        if meant := ours.get(key.lower().replace("-", "_").replace("behavior", "behaviour").removesuffix("s")):
+            raise pytest.UsageError(f"unknown setting {key} in pytest's configuration. Write {meant}.")
+
+
 def pytest_configure(config: pytest.Config) -> None:
+    _refuse_misspelt_settings(config)
     config.addinivalue_line(
         "markers", "behaviour(id, ...): a row of the Kubernetes matrix, with its timeline and needs"
     )
