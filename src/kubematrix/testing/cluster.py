@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
+from kubematrix.backends.nodes import takes_our_pods
 from kubematrix.client.api import Api
-from kubematrix.client.reply import Object, dig
+from kubematrix.client.reply import Object
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.behaviours import check_needs
@@ -129,13 +130,8 @@ class Cluster(Objects):
         return api
 
     def nodes(self) -> list[Object]:
-        """The nodes that have a real kubelet and take pods."""
-        return [
-            node
-            for node in self.list("Node")
-            if OWNER_LABEL not in dig(node, "metadata.labels", {})
-            and not any(taint["effect"] != "PreferNoSchedule" for taint in dig(node, "spec.taints", []))
-        ]
+        """The nodes that take our pods: real, on Linux, ready, schedulable and without taints."""
+        return [node for node in self.list("Node") if takes_our_pods(node)]
 
     def machine(self, name: str = CONTROL_PLANE) -> Machine:
         """The control plane's machine, or a node's by its name. Takes the need "machines"."""

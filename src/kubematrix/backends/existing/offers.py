@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from kubematrix.backends import kernel
 from kubematrix.backends.base import OWNER_LABEL
+from kubematrix.backends.nodes import system_of, takes_our_pods
 from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.model.errors import NotRun
@@ -53,12 +54,12 @@ def _node_lacks(api: Api) -> dict[str, str]:
     if reply is None:
         return dict.fromkeys(NODE_NEEDS, "the context's user may not list nodes. Grant that permission.")
     everything = reply.body.get("items") or []
-    nodes = [node for node in everything if _takes_our_pods(node)]
+    nodes = [node for node in everything if takes_our_pods(node)]
     if not nodes:
         reason = f"none of the cluster's {len(everything)} nodes is a ready Linux node without taints. Add one."
         return dict.fromkeys(NODE_NEEDS, reason)
     found = kernel.runtime_lacks(nodes)
-    if any(_system(node) == "windows" and has_condition(node, "Ready") for node in everything):
+    if any(system_of(node) == "windows" and has_condition(node, "Ready") for node in everything):
         found.pop("windows", None)
     if len(nodes) < 2:
         found["multi-node"] = "only one node is ready, runs Linux and has no taint. Add another."
@@ -71,18 +72,6 @@ def _node_lacks(api: Api) -> dict[str, str]:
     if "cgroup-v2" in found or not _kubelets_say(api, nodes, "stats/summary", '"psi"'):
         found["psi"] = "the kubelets' statistics don't show it. Use --k8s-backend native on such a host."
     return found
-
-
-def _takes_our_pods(node: Object) -> bool:
-    tainted = any(taint["effect"] != "PreferNoSchedule" for taint in dig(node, "spec.taints", []))
-    usable = has_condition(node, "Ready") and not tainted and not dig(node, "spec.unschedulable")
-    # A simulated node reports pods as running, and runs nothing.
-    simulated = "kwok.x-k8s.io/node" in dig(node, "metadata.annotations", {})
-    return usable and not simulated and _system(node) == "linux"
-
-
-def _system(node: Object) -> str:
-    return str(dig(node, "status.nodeInfo.operatingSystem", ""))
 
 
 def _kubelets_say(api: Api, nodes: list[Object], page: str, text: str) -> bool:
