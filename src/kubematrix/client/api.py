@@ -1,11 +1,12 @@
 """HTTP requests to an API server."""
 
+import io
 import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlencode
 
 import urllib3
@@ -21,6 +22,8 @@ from kubematrix.model.versions import Version
 REQUEST_SECONDS = 40.0
 _CONNECT_SECONDS = 10.0
 _THROTTLED_ATTEMPTS = 10
+_WATCH_GRACE_SECONDS = 10
+T = TypeVar("T")
 Params = Mapping[str, str | int | None]
 
 
@@ -77,15 +80,17 @@ class Api:
         seconds: float = REQUEST_SECONDS,
         obey_retry_after: bool = True,
     ) -> Reply:
-        """One request. Any status is returned; only a broken connection raises. A 429 is waited out by default."""
-        path = with_query(path, params)
-        for _ in range(_THROTTLED_ATTEMPTS):
-            response = self._send(method, path, body, {"Content-Type": content_type, **(headers or {})}, seconds, True)
-            delay = response.headers.get("Retry-After", "")
-            if not (obey_retry_after and response.status == 429 and delay.isdigit()):
-                break
-            time.sleep(min(int(delay), 10))
-        reply = Reply(method, path, response.status, response.headers, response.data)
+        """One request. Any status is returned; only a broken connection, or one that outlasts `seconds`, raises.
+
+        A 429 is waited out by default, as long as its Retry-After ends within `seconds`.
+        """
+        path, sent = with_query(path, params), {"Content-Type": content_type, **(headers or {})}
+
+        def attempt() -> Reply:
+            deadline = time.monotonic() + seconds
+            return self._read(method, path, self._send(method, path, body, sent, seconds), deadline)
+
+        reply = self.persist(attempt, sent, patience=seconds if obey_retry_after else None)
         if self._recording:
             self.recorder.request(reply, body)
         else:
@@ -103,10 +108,20 @@ class Api:
         params: Params | None = None,
         headers: Mapping[str, str] | None = None,
         seconds: float = 40,
+        obey_retry_after: bool = False,
     ) -> Iterator[urllib3.BaseHTTPResponse]:
         """A GET whose body is left unread, such as a watch. `seconds` bounds each silence."""
-        path = with_query(path, params)
-        response = self._send("GET", path, None, headers or {}, seconds, False)
+        path, sent = with_query(path, params), headers or {}
+
+        def attempt() -> urllib3.BaseHTTPResponse | Reply:
+            deadline = time.monotonic() + seconds
+            response = self._send("GET", path, None, sent, seconds)
+            return self._read("GET", path, response, deadline) if response.status in (401, 403, 429) else response
+
+        response = self.persist(attempt, sent, patience=seconds if obey_retry_after else None)
+        if isinstance(response, Reply):
+            content, status = io.BytesIO(response.content), response.status
+            response = urllib3.HTTPResponse(content, response.headers, status, preload_content=False)
         self.note("request", f"GET {path} -> {response.status} (streamed)")
         try:
             yield response
@@ -116,13 +131,36 @@ class Api:
             response.close()
 
     def watch(self, path: str, *, params: Params | None = None, seconds: int = 30) -> Iterator[Object]:
-        """The events of a watch, ERROR ones too, until the server ends it after `seconds`."""
-        query = {"watch": "true", "timeoutSeconds": seconds, **(params or {})}
-        with self.stream(path, params=query, seconds=seconds + 10) as response:
+        """The events of a watch, ERROR ones too, until the server ends it after `seconds`.
+
+        It is never begun again, as that would hide the events that a 410 says were lost.
+        """
+        query: Params = {"watch": "true", "timeoutSeconds": seconds, **(params or {})}
+        limit = int(query["timeoutSeconds"] or seconds) + _WATCH_GRACE_SECONDS
+        # From 1.31, a watch gets 429 while its kind's cache is starting.
+        with self.stream(path, params=query, seconds=limit, obey_retry_after=True) as response:
+            deadline, rest = time.monotonic() + limit, b""
             if response.status != 200:
-                Reply("GET", path, response.status, response.headers, response.read()).require()
-            for line in response:
-                yield json.loads(line)
+                self._read("GET", path, response, deadline).require()
+            for piece in _pieces(response, deadline):
+                *lines, rest = (rest + piece).split(b"\n")
+                yield from map(json.loads, lines)
+            if rest:
+                raise NoAnswer(f"GET {path} broke off within an event")
+
+    def persist(self, attempt: Callable[[], T], headers: Mapping[str, str], *, patience: float | None) -> T:
+        """Calls `attempt` again while it gives a Reply of 429, waiting up to `patience` seconds in all.
+
+        Every kind of request goes through here. `headers` are the caller's own.
+        """
+        began, answer = time.monotonic(), attempt()
+        for _ in range(_THROTTLED_ATTEMPTS - 1):
+            delay = answer.retry_after if isinstance(answer, Reply) and answer.status == 429 else None
+            if patience is None or delay is None or time.monotonic() + delay > began + patience:
+                break
+            time.sleep(delay)
+            answer = attempt()
+        return answer
 
     def version(self, seconds: float = REQUEST_SECONDS) -> Version:
         return Version.parse(self.quiet.get("/version", seconds=seconds).require()["gitVersion"])
@@ -131,7 +169,7 @@ class Api:
         self._pool.clear()
 
     def _send(
-        self, method: str, path: str, body: Any, headers: Mapping[str, str], seconds: float, preload: bool
+        self, method: str, path: str, body: Any, headers: Mapping[str, str], seconds: float
     ) -> urllib3.BaseHTTPResponse:
         self.guard(method, path)
         if body is not None and not isinstance(body, bytes):
@@ -145,11 +183,31 @@ class Api:
                 headers={**standard, **self.endpoint.headers(), **headers},
                 timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
                 retries=False,
-                preload_content=preload,
+                preload_content=False,
             )
         except urllib3.exceptions.HTTPError as error:
-            self.note("request", f"{method} {path} -> no answer", str(error))
-            raise NoAnswer(f"no answer from {self.endpoint.server} to {method} {path}: {error}") from None
+            raise self._no_answer(method, path, error) from None
+
+    def _read(self, method: str, path: str, response: urllib3.BaseHTTPResponse, deadline: float) -> Reply:
+        try:
+            return Reply(method, path, response.status, response.headers, b"".join(_pieces(response, deadline)))
+        except urllib3.exceptions.HTTPError as error:
+            response.close()
+            raise self._no_answer(method, path, error) from None
+
+    def _no_answer(self, method: str, path: str, error: Exception) -> NoAnswer:
+        self.note("request", f"{method} {path} -> no answer", str(error))
+        return NoAnswer(f"no answer from {self.endpoint.server} to {method} {path}: {error}")
+
+
+def _pieces(response: urllib3.BaseHTTPResponse, deadline: float) -> Iterator[bytes]:
+    """The body as it arrives. urllib3's own time-out bounds only each silence."""
+    while piece := response.read1(1 << 20):
+        if time.monotonic() > deadline and not response.closed:
+            raise urllib3.exceptions.TimeoutError("timed out while the answer kept coming")
+        handed_over = time.monotonic()
+        yield piece
+        deadline += time.monotonic() - handed_over  # a slow reader is not a slow server
 
 
 def with_query(path: str, params: Params | None) -> str:

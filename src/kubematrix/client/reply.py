@@ -68,6 +68,12 @@ class Reply:
         return [re.sub(r"\\(.)", r"\1", text) for text in _WARNING.findall(self.headers.get("Warning", ""))]
 
     @property
+    def retry_after(self) -> int | None:
+        """The seconds for which the server asks to be left alone."""
+        delay = self.headers.get("Retry-After", "")
+        return int(delay) if delay.isdecimal() else None
+
+    @property
     def message(self) -> str:
         """The server's reason for a refusal."""
         return "" if self.ok else str(self.body.get("message") or self.text[:500].strip())

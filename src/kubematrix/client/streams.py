@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlencode, urlsplit
 
+from urllib3 import HTTPHeaderDict
+
 from kubematrix.client.api import Api, NoAnswer
-from kubematrix.client.reply import dig
+from kubematrix.client.reply import Reply, dig
 
 if TYPE_CHECKING:
     from websocket import WebSocket
@@ -45,8 +47,11 @@ def execute(api: Api, pod_path: str, command: Sequence[str], container: str | No
         try:
             while frame := _receive(connection):
                 channels[frame[0]] += frame[1:]
-                connection.settimeout(max(deadline - time.monotonic(), 0.001))
+                if (left := deadline - time.monotonic()) <= 0 and not channels[_STATUS]:
+                    raise websocket.WebSocketTimeoutException  # a command that keeps printing is never silent
+                connection.settimeout(max(left, 1 if channels[_STATUS] else 0.001))
         except websocket.WebSocketTimeoutException:
+            connection.shutdown()  # close() would wait for the other side
             raise AssertionError(f"{list(command)} did not end within {seconds:g} s") from None
     if not channels[_STATUS]:
         raise NoAnswer(f"the connection closed before {list(command)} ended")
@@ -129,16 +134,23 @@ def _connect(api: Api, path: str, seconds: float) -> "WebSocket":
             "http_proxy_auth": login,
         }
     name = {"server_hostname": endpoint.tls_server_name} if endpoint.tls_server_name else {}
-    try:
-        return websocket.create_connection(
-            "ws" + endpoint.server.rstrip("/").removeprefix("http") + path,
-            timeout=seconds,
-            header=endpoint.headers(),
-            subprotocols=["v4.channel.k8s.io"],
-            sslopt={"context": endpoint.tls, **name},
-            **options,
-        )
-    except websocket.WebSocketBadStatusException as error:
-        raise AssertionError(f"{path} was refused: {error.status_code} {error.resp_body!r}") from None
-    except (OSError, websocket.WebSocketException) as error:
-        raise NoAnswer(f"no answer from {endpoint.server} to {path}: {error}") from None
+
+    def attempt() -> "WebSocket | Reply":
+        try:
+            return websocket.create_connection(
+                "ws" + endpoint.server.rstrip("/").removeprefix("http") + path,
+                timeout=seconds,
+                header=endpoint.headers(),
+                subprotocols=["v4.channel.k8s.io"],
+                sslopt={"context": endpoint.tls, **name},
+                **options,
+            )
+        except websocket.WebSocketBadStatusException as error:
+            return Reply("GET", path, error.status_code, HTTPHeaderDict(error.resp_headers), error.resp_body or b"")
+        except (OSError, websocket.WebSocketException) as error:
+            raise NoAnswer(f"no answer from {endpoint.server} to {path}: {error}") from None
+
+    answer = api.persist(attempt, {}, patience=seconds)
+    if isinstance(answer, Reply):
+        raise AssertionError(f"{path} was refused: {answer.status} {answer.content!r}")
+    return answer

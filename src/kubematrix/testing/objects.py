@@ -2,6 +2,7 @@
 
 import builtins
 import re
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ T = TypeVar("T")
 Manifest = Object | str | Path
 """An object, or the name of a template with one document."""
 WAIT_SECONDS = 90.0
+_QUOTA_ATTEMPTS = 6
 _PREREQUISITES = ("Namespace", "CustomResourceDefinition")
 _PATCH_TYPES = {
     "merge": "application/merge-patch+json",
@@ -81,7 +83,7 @@ class Objects:
         thing = manifest if isinstance(manifest, dict) else self.render(manifest, **values)
         resource, namespace, thing = self._place(thing)
         params = {"dryRun": "All" if dry_run else None}
-        reply = self.api.request("POST", resource.path(namespace), thing, params=params)
+        reply = self._write("POST", resource.path(namespace), thing, params=params)
         if not dry_run:
             self._remember(reply, resource, namespace)
         return reply
@@ -91,7 +93,7 @@ class Objects:
 
     def try_apply(self, thing: Object, *, manager: str = "kubematrix", force: bool = True) -> Reply:
         resource, namespace, thing = self._place(thing)
-        reply = self.api.request(
+        reply = self._write(
             "PATCH",
             resource.path(namespace, thing["metadata"]["name"]),
             thing,
@@ -148,7 +150,7 @@ class Objects:
         self, kind: str, name: str, patch: Any, *, subresource: str | None = None, style: str = "merge"
     ) -> Reply:
         """`style` is "merge", "json" or "strategic"."""
-        return self.api.request("PATCH", self.path(kind, name, subresource), patch, content_type=_PATCH_TYPES[style])
+        return self._write("PATCH", self.path(kind, name, subresource), patch, content_type=_PATCH_TYPES[style])
 
     def patch(
         self, kind: str, name: str, patch: Any, *, subresource: str | None = None, style: str = "merge"
@@ -212,6 +214,16 @@ class Objects:
     def events(self, name: str | None = None) -> builtins.list[Object]:
         """The events about objects of this name, or all."""
         return self.list("v1/Event", fields={"involvedObject.name": name} if name else None)
+
+    def _write(self, method: str, path: str, body: Any, **options: Any) -> Reply:
+        """Sends again after a conflict over the namespace's ResourceQuota, which says nothing about this object."""
+        for attempt in range(_QUOTA_ATTEMPTS):
+            time.sleep(0.05 * attempt**2)
+            reply = self.api.request(method, path, body, **options)
+            raced = reply.status == 409 and dig(reply.body, "details.kind") == "resourcequotas"
+            if not raced or "/resourcequotas" in path:
+                break
+        return reply
 
     def _beside_test(self, path: str | Path) -> Path:
         """A relative path is looked for as a template is, and else means what it does in the current folder."""

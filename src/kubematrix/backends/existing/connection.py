@@ -6,10 +6,10 @@ import ssl
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
 from kubematrix.backends.existing.kubeconfig import Context
@@ -19,6 +19,7 @@ from kubematrix.client.endpoint import Endpoint
 from kubematrix.client.reply import Reply
 from kubematrix.model.errors import ClusterError, InputError, NotRun
 
+T = TypeVar("T")
 _DENIED_BY_ROLES = re.compile(r'User "[^"]*" cannot \w+ resource')
 
 
@@ -29,21 +30,30 @@ class ContextApi(Api):
         self.context = context
         anonymous = anonymous_endpoint(context)
         # An open connection would keep presenting the old certificate.
-        headers = _Headers(context, anonymous.tls, on_new_certificate=self.close)
+        self._headers = headers = _Headers(context, anonymous.tls, on_new_certificate=self.close)
         super().__init__(Endpoint(anonymous.server, anonymous.tls, headers, anonymous.proxy, anonymous.tls_server_name))
 
-    def request(self, method: str, path: str, body: Any = None, **options: Any) -> Reply:
-        reply = super().request(method, path, body, **options)
-        if any(name.lower().startswith(("authorization", "impersonate-")) for name in options.get("headers") or {}):
-            return reply
+    def persist(self, attempt: Callable[[], T], headers: Mapping[str, str], *, patience: float | None) -> T:
+        names = [name.lower() for name in headers]
+        if "authorization" in names:
+            return super().persist(attempt, headers, patience=patience)
+        login = self._headers.login()
+        answer = super().persist(attempt, headers, patience=patience)
+        # Credentials may end before their time, and a plugin need not name one. A 401 changed nothing on the server.
+        if isinstance(answer, Reply) and answer.status == 401 and self._headers.replace(login):
+            answer = super().persist(attempt, headers, patience=patience)
+        if isinstance(answer, Reply):
+            self._check(answer, impersonating=any(name.startswith("impersonate-") for name in names))
+        return answer
+
+    def _check(self, reply: Reply, *, impersonating: bool) -> None:
         if reply.status == 401:
             raise ClusterError(
                 f"{self.endpoint.server} refuses the credentials of the context {self.context.name}. "
                 "Log in again, or choose another with --k8s-context."
             )
-        if reply.status == 403 and _DENIED_BY_ROLES.search(reply.message):
+        if reply.status == 403 and not impersonating and _DENIED_BY_ROLES.search(reply.message):
             raise NotRun(f"needs a permission that the context {self.context.name} lacks: {reply.message}")
-        return reply
 
 
 def anonymous_endpoint(context: Context) -> Endpoint:
@@ -58,14 +68,23 @@ class _Headers:
         self._lock = threading.Lock()
 
     def __call__(self) -> dict[str, str]:
+        authorization = self.login().authorization
+        return self._impersonation | ({"Authorization": authorization} if authorization else {})
+
+    def login(self, refused: Login | None = None) -> Login:
+        """The credentials to use now. Of several threads that were refused the same ones, one logs in again."""
         with self._lock:
-            if time.time() >= self._login.renew_at:
+            if self._login is refused or time.time() >= self._login.renew_at:
                 login = log_in(self._context)
                 if login.certificate and login.certificate != self._login.certificate:
                     self._present(login.certificate)
                 self._login = login
-            authorization = self._login.authorization
-        return self._impersonation | ({"Authorization": authorization} if authorization else {})
+            return self._login
+
+    def replace(self, refused: Login) -> bool:
+        """Whether there are other credentials to try."""
+        login = self.login(refused)
+        return (login.authorization, login.certificate) != (refused.authorization, refused.certificate)
 
     def _present(self, certificate: bytes) -> None:
         with tempfile.TemporaryDirectory() as folder:  # ssl takes a key only from a file

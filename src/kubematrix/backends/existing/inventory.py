@@ -26,9 +26,11 @@ def list_objects(
 ) -> tuple[Reply, list[Object]]:
     """The last page's reply, which may be a refusal, and the objects of all pages."""
     things: list[Object] = []
-    token = None
+    path, token = resource.path(namespace), None
     while True:
-        reply = api.get(resource.path(namespace), params={"labelSelector": labels, "limit": _PAGE, "continue": token})
+        reply = api.get(path, params={"labelSelector": labels, "limit": _PAGE, "continue": token})
+        if token and reply.status == 410:  # the pages' snapshot was compacted away, and a whole list can't expire
+            things, reply = [], api.get(path, params={"labelSelector": labels})
         things += (reply.body.get("items") or []) if reply.ok else []
         if not (reply.ok and (token := dig(reply.body, "metadata.continue"))):
             return reply, things

@@ -4,6 +4,7 @@
 import base64
 import datetime
 import math
+import ssl
 import threading
 import time
 from collections.abc import Callable
@@ -64,6 +65,9 @@ def _from_provider(context: Context) -> str:
     from kubernetes.client import Configuration
     from kubernetes.config.kube_config import KubeConfigLoader
 
+    provider = context.user.get("auth-provider", {})
+    if provider.get("name") == "oidc" and isinstance(config := provider.get("config"), dict):
+        _complete_oidc(config)
     document = {
         "contexts": [{"name": "chosen", "context": {"cluster": "chosen", "user": "chosen"}}],
         "clusters": [{"name": "chosen", "cluster": {}}],
@@ -75,6 +79,17 @@ def _from_provider(context: Context) -> str:
     if not configuration.api_key:
         raise ValueError("it gives no token. Switch to your vendor's credential plugin")
     return str(next(iter(configuration.api_key.values())))
+
+
+def _complete_oidc(config: dict[str, str]) -> None:
+    """Adds what kubectl takes for granted, and the `kubernetes` package doesn't."""
+    import certifi
+
+    config.setdefault("client-secret", "")
+    # With no authority named, it would send the refresh token wherever an unverified issuer says.
+    if not (config.get("idp-certificate-authority") or config.get("idp-certificate-authority-data")):
+        config.pop("idp-certificate-authority-data", None)
+        config["idp-certificate-authority"] = ssl.get_default_verify_paths().cafile or certifi.where()
 
 
 def _from_plugin(context: Context) -> Login:

@@ -1,7 +1,7 @@
 """Removes what one run made on a cluster, and nothing else."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,12 +9,13 @@ from kubematrix.backends.base import OWNER_LABEL
 from kubematrix.backends.existing.inventory import list_objects, listable
 from kubematrix.client.api import Api
 from kubematrix.client.discovery import Resource
-from kubematrix.client.reply import Object, dig
+from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.errors import NotRun
 
 _NAMESPACES = Resource("v1", "Namespace", "namespaces", False)
 _PATIENCE_SECONDS = 10
+_CONFLICT_ATTEMPTS = 5
 # A test's pod may ignore SIGTERM for minutes, or sit on a fake node that is gone. A Job's finalizer holds its pods
 # until they end, and a namespace that deletes its pods first holds the Job until they are gone.
 _FORCED = {("v1", "Pod"), ("batch/v1", "Job")}
@@ -75,30 +76,49 @@ class Sweep:
         return bool(metadata["name"].startswith("kubematrix-") or metadata["creationTimestamp"] >= self.since)
 
     def _unblock(self, resource: Resource, thing: Object, contents: list[Resource]) -> None:
-        self._drop_own_finalizers(resource, thing)
+        self._on_latest(resource, thing, self._drop_own_finalizers)
         if resource != _NAMESPACES or (self.controllers and not dig(thing, "metadata.deletionTimestamp")):
             return
         name = thing["metadata"]["name"]
         for kind in contents:
             with suppress(NotRun):  # a kind that we may not touch, we didn't make
                 for content in list_objects(self.api, kind, namespace=name)[1]:
-                    self._drop_own_finalizers(kind, content)
+                    self._on_latest(kind, content, self._drop_own_finalizers)
                     if not self.controllers or (kind.api_version, kind.kind) in _FORCED:
                         self._delete(kind, content, grace_seconds=0)
         if self.controllers:  # without a change, the controller sleeps for half of the longest grace period
             self._patch(resource, thing, {"annotations": {"kubematrix/swept": str(time.time())}})
         else:
-            self.api.request("PUT", _NAMESPACES.path(None, name, "finalize"), {"metadata": {"name": name}})
+            self._on_latest(resource, thing, self._finalize)
 
-    def _drop_own_finalizers(self, resource: Resource, thing: Object) -> None:
+    def _on_latest(self, resource: Resource, thing: Object, write: Callable[[Resource, Object], Reply | None]) -> None:
+        """Makes a write that rests on the object's resourceVersion, and after a conflict works it out anew."""
+        uid = thing["metadata"]["uid"]
+        for _ in range(_CONFLICT_ATTEMPTS):
+            if not ((reply := write(resource, thing)) and reply.status == 409):
+                return
+            thing = self.api.get(_path(resource, thing)).body
+            if dig(thing, "metadata.uid") != uid:
+                return
+
+    def _drop_own_finalizers(self, resource: Resource, thing: Object) -> Reply | None:
         # Anybody else's finalizer may stand for something that costs money, such as a load balancer.
-        finalizers = dig(thing, "metadata.finalizers", [])
-        if (kept := [name for name in finalizers if "kubematrix" not in name]) != finalizers:
-            self._patch(resource, thing, {"finalizers": kept, "resourceVersion": thing["metadata"]["resourceVersion"]})
+        finalizers, version = dig(thing, "metadata.finalizers", []), thing["metadata"]["resourceVersion"]
+        if (kept := [name for name in finalizers if "kubematrix" not in name]) == finalizers:
+            return None
+        return self._patch(resource, thing, {"finalizers": kept, "resourceVersion": version})
 
-    def _patch(self, resource: Resource, thing: Object, metadata: Object) -> None:
+    def _finalize(self, resource: Resource, namespace: Object) -> Reply:
+        """Does the missing controller's last step. A PUT replaces the metadata too, so all of it is sent back."""
+        finalizers = dig(namespace, "spec.finalizers", [])
+        kept = [name for name in finalizers if name != "kubernetes" and "kubematrix" not in name]
+        return self.api.request(
+            "PUT", f"{_path(resource, namespace)}/finalize", namespace | {"spec": {"finalizers": kept}}
+        )
+
+    def _patch(self, resource: Resource, thing: Object, metadata: Object) -> Reply:
         path = _path(resource, thing)
-        self.api.request("PATCH", path, {"metadata": metadata}, content_type="application/merge-patch+json")
+        return self.api.request("PATCH", path, {"metadata": metadata}, content_type="application/merge-patch+json")
 
     def _delete(self, resource: Resource, thing: Object, grace_seconds: int | None = None) -> None:
         options = {
