@@ -1,6 +1,9 @@
 """A local server with the layout of the official Kubernetes downloads, which can be made to misbehave."""
 
 import hashlib
+import io
+import json
+import tarfile
 import threading
 import time
 from contextlib import suppress
@@ -18,6 +21,8 @@ class Mirror:
         self.requests = []
         self.faults = []
         """What happens to the next downloads of programs: "cut", "corrupt", "slow", "silent" or a status."""
+        self.retry_after = None
+        """Sent with a status."""
         mirror = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -48,16 +53,34 @@ class Mirror:
         for pointer in ("stable", f"stable-{release.rpartition('.')[0]}"):
             self.files[f"/release/{pointer}.txt"] = f"v{release}".encode()
 
+    def publish_on_conda(self, name, version, build):
+        """A channel with one package, whose bin/NAME holds the version. Returns its address."""
+        buffer, subdir = io.BytesIO(), host.conda_subdir("linux")
+        with tarfile.open(fileobj=buffer, mode="w:bz2") as tar:
+            member = tarfile.TarInfo(f"bin/{name}")
+            member.size = len(version)
+            tar.addfile(member, io.BytesIO(version.encode()))
+        archive, content = f"{name}-{version}-{build}.tar.bz2", buffer.getvalue()
+        record = {"name": name, "version": version, "build": build, "build_number": 0, "subdir": subdir}
+        record |= {"sha256": hashlib.sha256(content).hexdigest(), "size": len(content)}
+        self.files[f"/channel/{subdir}/{archive}"] = content
+        self.files[f"/channel/{subdir}/repodata.json"] = json.dumps({"packages": {archive: record}}).encode()
+        return f"{self.url}/channel"
+
     def downloads(self, program):
         return sum(path.endswith(f"/{program}") for path in self.requests)
 
     def _answer(self, handler):
         self.requests.append(handler.path)
         content = self.files.get(handler.path)
-        is_program = handler.path.rpartition("/")[2] in PROGRAMS
+        is_program = handler.path.rpartition("/")[2] in PROGRAMS or handler.path.endswith(".tar.bz2")
         fault = self.faults.pop(0) if self.faults and is_program else None
         if content is None or isinstance(fault, int):
-            return handler.send_error(fault or 404)
+            handler.send_response(fault or 404)
+            if self.retry_after:
+                handler.send_header("Retry-After", self.retry_after)
+            handler.send_header("Content-Length", "0")
+            return handler.end_headers()
         handler.send_response(200)
         handler.send_header("Content-Length", str(len(content)))
         handler.end_headers()

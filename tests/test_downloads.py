@@ -10,7 +10,7 @@ import pytest
 from kubematrix import backends
 from kubematrix.backends.base import BackendOptions
 from kubematrix.backends.selection import select, supported
-from kubematrix.binaries import cache, debian, download, host, tools
+from kubematrix.binaries import cache, conda, debian, download, host, progress, tools
 from kubematrix.binaries.releases import Releases
 from kubematrix.files import cache_folder
 from kubematrix.model.errors import InputError, Unavailable
@@ -48,6 +48,27 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_leaves_nothing(mirror, fau
         fetch()
     assert list(cache_folder("programs").iterdir()) == []
     assert fetch().read_text().endswith("v1.27.3\n")
+
+
+def test_a_download_waits_as_long_as_it_is_asked_to_or_gives_up(mirror, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(progress.cancelled, "wait", pauses.append)
+    mirror.publish("1.27.3")
+    mirror.faults, mirror.retry_after = [429], "3600"
+    with pytest.raises(Unavailable, match="asks to wait 3600 s"):
+        fetch()
+    mirror.faults, mirror.retry_after = [429], "7"
+    assert fetch().exists()
+    assert pauses == [7]
+
+
+def test_a_conda_package_is_missing_only_if_the_status_says_so(mirror, monkeypatch, tmp_path):
+    monkeypatch.setenv("KUBEMATRIX_CONDA_CHANNEL", mirror.publish_on_conda("tool", "1.2", build="h404a403_0"))
+    mirror.faults = [404, 503]
+    with pytest.raises(download.NotFound, match="doesn't serve it"):
+        conda.unpack(conda.package("tool"), tmp_path)
+    conda.unpack(conda.package("tool"), tmp_path)
+    assert (tmp_path / "bin/tool").read_text() == "1.2"
 
 
 @pytest.mark.parametrize(
@@ -132,16 +153,22 @@ def test_a_projects_own_release_serves_without_debian_and_cannot_write_outside(m
     assert written == {"etcd", ".manifest.json"}
 
 
-def test_clean_prunes_superseded_releases_and_then_all(mirror, tmp_path):
-    for release in ("1.27.1", "1.27.3", "1.28.0"):
-        mirror.publish(release)
-        Releases().program(Version.parse(release), "kubectl")
-    assert kubematrix("clean", cwd=tmp_path).status == 0
-    assert len(cache.names()) == 3
-    kubematrix("clean", "--cache", cwd=tmp_path)
-    assert cache.names() == ["kubernetes-client-1.27.3", "kubernetes-client-1.28.0"]
-    kubematrix("clean", "--cache", "all", cwd=tmp_path)
-    assert cache.names() == []
+def test_clean_prunes_unfinished_downloads_then_superseded_releases_and_then_all(tmp_path):
+    old = {"kubernetes-server-1.27.1", "kubernetes-node-1.27.1", "server-archive-1.27.1", "kubernetes-client-1.28.0"}
+    kept = {"kubernetes-server-1.27.3", "node-archive-1.27.3", "kubernetes-client-1.27.10", "kubernetes-client-1.28.1"}
+    kept |= {"etcd", "kind-0.31.0", "kind-node-12345678"}
+    for name in old | kept:
+        cache.entry(name, lambda folder: (folder / "file").touch())
+    (cache_folder("programs", ".etcd.partial") / "file").write_text("half")
+    (cache_folder("listings", "repodata") / "file").touch()
+
+    def left_after(*arguments):
+        assert kubematrix("clean", *arguments, cwd=tmp_path).status == 0
+        return {path.name for folder in ("programs", "listings") for path in cache_folder(folder).iterdir()}
+
+    assert left_after() == old | kept | {"repodata"}
+    assert left_after("--cache") == kept | {"repodata"}
+    assert left_after("--cache", "all") == set()
 
 
 def test_a_cache_that_cannot_be_made_says_what_to_set(tmp_path, monkeypatch):

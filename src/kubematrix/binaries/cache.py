@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -54,19 +55,29 @@ def discard(name: str) -> int:
     folder = cache_folder("programs") / name
     try:
         with _lock(name, 0):
-            size = sum(path.lstat().st_size for path in folder.rglob("*"))
+            size = _size(folder)
             (folder / _MANIFEST).unlink(missing_ok=True)
             _remove(folder)
-            _remove(folder.with_name(f".{name}.partial"))
     except Timeout:
         return 0
     return size
 
 
-def abandoned() -> list[str]:
-    """Entries whose filling was begun and not finished."""
-    partials = cache_folder("programs").glob(".*.partial")
-    return sorted(path.name[1:].removesuffix(".partial") for path in partials)
+def discard_unfinished() -> int:
+    """Removes what dead runs had begun to fetch. Returns the bytes freed."""
+    freed = 0
+    for partial in list(cache_folder("programs").glob(".*.partial")):
+        with suppress(Timeout), _lock(partial.name[1:].removesuffix(".partial"), 0):
+            freed += _size(partial)
+            _remove(partial)
+    return freed
+
+
+def discard_listings() -> int:
+    """Removes the stored lists of conda-forge's packages. Returns the bytes freed."""
+    size = _size(folder := cache_folder("listings"))
+    shutil.rmtree(folder, ignore_errors=True)
+    return size
 
 
 def sha256_of(path: Path) -> str:
@@ -76,6 +87,10 @@ def sha256_of(path: Path) -> str:
 
 def _lock(name: str, seconds: float) -> FileLock:
     return FileLock(cache_folder("locks") / f"{name}.lock", timeout=seconds)
+
+
+def _size(folder: Path) -> int:
+    return sum(path.lstat().st_size for path in folder.rglob("*"))
 
 
 def _remove(path: Path) -> None:

@@ -152,7 +152,7 @@ def _download(wanted: Package, archive: Path) -> None:
         except Exception as error:
             if writer.failure:
                 raise writer.failure from None
-            if "404" in str(error) or "403" in str(error):
+            if re.match(r"HTTP status client error \((403|404|410) ", str(error)):  # the rest quotes the URL
                 raise download.NotFound(
                     f"conda-forge lists {wanted.name} {wanted.version}, but doesn't serve it"
                 ) from None

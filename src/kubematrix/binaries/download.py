@@ -19,6 +19,8 @@ T = TypeVar("T")
 ATTEMPTS = 3
 SILENCE_SECONDS = 30.0
 TOTAL_SECONDS = 1800.0
+_TEXT_SECONDS = 120.0
+_LONGEST_PAUSE_SECONDS = 60
 
 
 class NotFound(Unavailable):
@@ -26,7 +28,11 @@ class NotFound(Unavailable):
 
 
 class TransferFailed(Exception):
-    """Worth another attempt."""
+    """Worth another attempt, after `retry_after` seconds at the earliest."""
+
+    def __init__(self, cause: str, retry_after: int = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
 
 
 def with_retries(what: str, attempt: Callable[[], T]) -> T:
@@ -35,7 +41,8 @@ def with_retries(what: str, attempt: Callable[[], T]) -> T:
             return attempt()
         except TransferFailed as error:
             cause = error
-        if tried < ATTEMPTS and cancelled.wait(0.25 * tried**2):
+        pause = max(0.25 * tried**2, cause.retry_after)
+        if tried < ATTEMPTS and (pause > _LONGEST_PAUSE_SECONDS or cancelled.wait(pause)):
             break
     raise Unavailable(f"can't fetch {what}: {cause}. Check the network and any proxy, and run again.")
 
@@ -45,7 +52,7 @@ def fetch_text(url: str) -> str:
 
     def attempt() -> str:
         pieces.clear()
-        _transfer(url, pieces.append, label=None)
+        _transfer(url, pieces.append, None, _TEXT_SECONDS)
         return b"".join(pieces).decode(errors="replace")
 
     return with_retries(url, attempt)
@@ -63,7 +70,7 @@ def published_sha256(url: str, file_name: str) -> str:
 def fetch_file(url: str, target: Path, sha256: str, label: str) -> None:
     def attempt() -> None:
         with target.open("wb") as file:
-            _transfer(url, file.write, label)
+            _transfer(url, file.write, label, TOTAL_SECONDS)
         check_sha256(target, sha256)
 
     with_retries(url, attempt)
@@ -90,8 +97,8 @@ def unpack_programs(archive: Path, programs: list[str], folder: Path) -> None:
         raise Unavailable(f"{archive.name} lacks {', '.join(missing)}. Check the mirror's address.")
 
 
-def _transfer(url: str, write: Callable[[bytes], object], label: str | None) -> None:
-    deadline = time.monotonic() + TOTAL_SECONDS
+def _transfer(url: str, write: Callable[[bytes], object], label: str | None, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
     try:
         # A new opener, because urlopen's shared one reads the proxy variables only once.
         response = urllib.request.build_opener().open(url, timeout=SILENCE_SECONDS)
@@ -99,6 +106,8 @@ def _transfer(url: str, write: Callable[[bytes], object], label: str | None) -> 
         error.close()
         if error.code in (403, 404, 410):
             raise NotFound(f"{url} answers {error.code}") from None
+        if (delay := error.headers.get("Retry-After", "")).isdecimal():
+            raise TransferFailed(f"the server answers {error.code}, and asks to wait {delay} s", int(delay)) from None
         raise TransferFailed(f"the server answers {error.code}") from None
     except (OSError, http.client.HTTPException) as error:
         raise TransferFailed(str(getattr(error, "reason", error))) from None
@@ -113,7 +122,7 @@ def _transfer(url: str, write: Callable[[bytes], object], label: str | None) -> 
             if not piece:
                 break
             if time.monotonic() > deadline:
-                raise TransferFailed(f"it takes more than {TOTAL_SECONDS:.0f} s")
+                raise TransferFailed(f"it takes more than {seconds:.0f} s")
             write(piece)
             advance(len(piece))
             received += len(piece)

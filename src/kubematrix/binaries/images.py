@@ -20,8 +20,8 @@ def workload_archive() -> Path:
 
     def fill(folder: Path) -> None:
         busybox = tools.busybox()
-        applets = subprocess.run([busybox, "--list"], capture_output=True, text=True, check=True).stdout.split()
-        write_workload(folder / "image.tar", busybox.read_bytes(), applets)
+        applets = subprocess.run([busybox, "--list"], capture_output=True, text=True, check=True, timeout=60).stdout
+        write_workload(folder / "image.tar", busybox.read_bytes(), applets.split())
 
     return cache.entry("workload-image-1", fill) / "image.tar"
 
