@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kubematrix.parts.cloud_provider import EXCLUDED
 from kubematrix.testing import Setup
 
 POLICY = json.dumps({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [{"level": "Metadata"}]})
@@ -48,6 +49,10 @@ def test_settings_reach_every_node(cluster):
         assert (node["status"]["capacity"]["pods"], node["metadata"]["labels"]["flag"]) == ("77", "given")
         with cluster.machine(node["metadata"]["name"]).socket() as metrics:
             metrics.connect(("127.0.0.1", 10999))
+
+
+def test_a_load_balancer_may_use_every_node(cluster):
+    assert [EXCLUDED in node["metadata"]["labels"] for node in cluster.nodes()] == [False, False]
 
 
 def test_variables_reach_their_components_unchanged(cluster):

@@ -11,10 +11,11 @@ from kubematrix import backends
 from kubematrix.backends.base import BackendOptions
 from kubematrix.backends.kind import engine, published
 from kubematrix.backends.kind.program import kind_program
+from kubematrix.backends.selection import select
 from kubematrix.binaries import host
 from kubematrix.files import data_file
 from kubematrix.model.errors import Unavailable
-from kubematrix.model.versions import OLDEST, Version
+from kubematrix.model.versions import OLDEST, Version, parse_selectors
 from tests.product import ROOT, run
 
 DOCKER = {"OSType": "linux", "CgroupVersion": "2"}
@@ -118,9 +119,31 @@ def test_the_list_has_every_minor_and_is_as_its_script_writes_it():
 def test_a_built_image_comes_first_and_no_other_release_is_ever_taken(install):
     install("docker", answering(DOCKER, built="v1.32.3"))
     backend = backends.named("kind")
-    assert [str(backend.resolve(V(wanted))) for wanted in ("1.32", "1.32.2", "1.17")] == ["1.32.3", "1.32.2", "1.17.17"]
+    assert [str(backend.resolve(V(wanted))) for wanted in ("1.32", "1.32.2", "1.19")] == ["1.32.3", "1.32.2", "1.19.16"]
     with pytest.raises(Unavailable, match=r"(?s)no image of 1\.32\.99.*images of: .*1\.32\.3"):
         backend.resolve(V("1.32.99"))
+
+
+@pytest.mark.parametrize(
+    ("info", "oldest", "reason"),
+    [(DOCKER, "1.19", "cgroup v2"), (DOCKER | {"SecurityOptions": ["name=rootless"]}, "1.22", "rootless")],
+)
+def test_a_release_that_the_engine_cannot_run_is_skipped_in_a_range(install, info, oldest, reason):
+    install("docker", answering(info))
+    selection = select(backends.named("kind"), parse_selectors(["1.17..1.22"]))
+    assert min(selection.releases).line == V(oldest)
+    assert all(reason in skipped.reason for skipped in selection.skipped)
+
+
+def test_cgroup_v1_runs_the_oldest_release(install):
+    install("docker", answering(DOCKER | {"CgroupVersion": "1"}))
+    assert backends.named("kind").resolve(OLDEST).line == OLDEST
+
+
+def test_notes_that_misname_a_listed_image_are_not_believed(github):
+    notes = feed({"0.24.0": [("1.27.17", "a"), ("1.30.4", "b")]})
+    github[f"{RELEASES}.atom"] = notes.replace(b"a" * 64, published.bundled()[V("1.27.16")].sha256.encode())
+    assert list(published.announced()) == [V("1.30.4")]
 
 
 def test_a_minor_newer_than_the_list_comes_with_its_own_kind(install, github):

@@ -59,6 +59,7 @@ class KindBackend(Backend):
 
     def resolve(self, wanted: Version) -> Version:
         """An image that was built here comes first, then a published one, then one that can be built."""
+        self._check_engine_runs(wanted)
         if own := self.own_version():
             if not wanted.covers(own):
                 raise InputError(f"{self.options.node_image} holds Kubernetes {own}, not {wanted}.")
@@ -103,6 +104,7 @@ class KindBackend(Backend):
 
     def prepare(self, spec: Spec) -> None:
         config.check(spec)
+        self._check_engine_runs(spec.version)
         self.ingredients(spec.version)
 
     def ingredients(self, version: Version) -> Ingredients:
@@ -165,6 +167,16 @@ class KindBackend(Backend):
             )
         except (EngineError, InputError):
             raise InputError(f"{image} is not a kind node image: its /kind/version names no release.") from None
+
+    def _check_engine_runs(self, version: Version) -> None:
+        facts = self._found[1]
+        if facts.rootless and not version.at_least("1.22"):
+            raise Unavailable(f"kind can't run {version} on a rootless engine: that takes 1.22. Use a rootful one.")
+        if facts.cgroup_v2 and not version.at_least("1.19"):
+            raise Unavailable(
+                f"the kubelet of {version} can't run on cgroup v2, which {self.engine.name} uses: that takes 1.19. "
+                "Use a host with cgroup v1, or --k8s-backend native for the control plane alone."
+            )
 
     def _node_image(self, version: Version) -> NodeImage:
         """The release's image, which the engine then holds."""

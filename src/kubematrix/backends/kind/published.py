@@ -18,6 +18,10 @@ class NodeImage(NamedTuple):
     kind: Version
     """The oldest release of kind that is known to start it."""
 
+    @property
+    def sha256(self) -> str:
+        return self.name.rpartition(":")[2]
+
 
 Images = dict[Version, NodeImage]
 
@@ -44,7 +48,12 @@ def announced() -> Images:
                 found.append((Version.parse(release), _image(release, sha256, tag[1])))
     if not found:
         raise Unavailable(f"{url} names no node image. Check the mirror's address.")
-    return {release: image for release, image in sorted(found, key=lambda pair: pair[1].kind) if release >= OLDEST}
+    # The notes of kind 0.24 call an image of 1.27.16 v1.27.17, a release that doesn't exist.
+    holds = {image.sha256: release for release, image in bundled().items()}
+    found.sort(key=lambda pair: pair[1].kind)
+    return {
+        release: image for release, image in found if release >= OLDEST and holds.get(image.sha256, release) == release
+    }
 
 
 def known() -> Images:
@@ -57,7 +66,7 @@ def known() -> Images:
 
 def as_toml(images: Images) -> str:
     rows = [
-        f'"{release}" = {{ kind = "{image.kind}", sha256 = "{image.name.rpartition(":")[2]}" }}\n'
+        f'"{release}" = {{ kind = "{image.kind}", sha256 = "{image.sha256}" }}\n'
         for release, image in sorted(images.items())
     ]
     return _HEADING + "".join(rows)

@@ -24,6 +24,7 @@ CREATE_SECONDS = 600
 READY_SECONDS = 300
 _SYSTEM = "/apis/apps/v1/namespaces/kube-system"
 _UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+_NO_BALANCERS = "node.kubernetes.io/exclude-from-external-load-balancers"
 _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
 _DAEMONS = ("updatedNumberScheduled", "numberReady")
 _REPLICAS = ("replicas", "updatedReplicas", "readyReplicas")
@@ -65,8 +66,9 @@ class Startup:
 
     def finish(self, workload: Path) -> None:
         self._tune_dns()
+        self._admit_balancers()
         if operations := config.proxy_operations(self._spec):
-            self._patch("daemonsets/kube-proxy", operations)
+            self._patch(f"{_SYSTEM}/daemonsets/kube-proxy", operations)
         self._cluster.load_image(workload)
         self._wait("the nodes to be ready", self._nodes_ready)
         self._wait("kube-proxy to run", lambda: self._rolled_out("daemonsets/kube-proxy", _DAEMONS, self._nodes))
@@ -103,11 +105,16 @@ class Startup:
         probe = "/spec/template/spec/containers/0/readinessProbe"
         values = {"/spec/replicas": 1, f"{probe}/periodSeconds": 1, f"{probe}/failureThreshold": 30}
         operations = [{"op": "add", "path": path, "value": value} for path, value in values.items()]
-        self._patch("deployments/coredns", [*operations, {"op": "add", "path": "/spec/strategy", "value": _AT_ONCE}])
+        operations.append({"op": "add", "path": "/spec/strategy", "value": _AT_ONCE})
+        self._patch(f"{_SYSTEM}/deployments/coredns", operations)
 
-    def _patch(self, path: str, operations: list[Object]) -> None:
-        json_patch = "application/json-patch+json"
-        reply = self._cluster.api.quiet.request("PATCH", f"{_SYSTEM}/{path}", operations, content_type=json_patch)
+    def _admit_balancers(self) -> None:
+        """The control plane is one of our nodes. kind takes this label of kubeadm's at most off a lone one."""
+        node = f"/api/v1/nodes/{self._cluster.access.name}-control-plane"
+        self._patch(node, {"metadata": {"labels": {_NO_BALANCERS: None}}}, "merge")
+
+    def _patch(self, path: str, patch: object, style: str = "json") -> None:
+        reply = self._cluster.api.quiet.request("PATCH", path, patch, content_type=f"application/{style}-patch+json")
         if not reply.ok:
             raise ClusterError(f"the cluster could not be set up: {reply}")
 
