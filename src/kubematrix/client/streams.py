@@ -51,7 +51,7 @@ def execute(api: Api, pod_path: str, command: Sequence[str], container: str | No
                     raise websocket.WebSocketTimeoutException  # a command that keeps printing is never silent
                 connection.settimeout(max(left, 1 if channels[_STATUS] else 0.001))
         except websocket.WebSocketTimeoutException:
-            connection.shutdown()  # close() would wait for the other side
+            connection.close(timeout=0)  # the other side is too busy, or too silent, to say goodbye
             raise AssertionError(f"{list(command)} did not end within {seconds:g} s") from None
     if not channels[_STATUS]:
         raise NoAnswer(f"the connection closed before {list(command)} ended")
