@@ -110,6 +110,6 @@ def test_behaviours_that_can_break_come_first_and_a_cell_with_no_verdict_is_a_ga
 
 
 def test_a_clusters_text_cant_steer_the_terminal():
-    diff = compare(side("1.34.3"), side("1.34.3", flags={"--a\x1b[2J[bold]": {"default": "\x07"}}))
-    assert "+ --a?[2J[bold]  default: ?\n" in views.as_text(diff)
+    diff = compare(side("1.34.3"), side("1.34.3", flags={"--a\x1b[2J[bold]": {"default": "\x07\nb"}}))
+    assert "+ --a?[2J[bold]  default: ? b\n" in views.as_text(diff)
     assert "--a?[2J[bold]" in views.as_text(diff, colour=True)

@@ -16,7 +16,6 @@ OLD, NEW = {"a/x": "absent", "a/y": "present"}, {"a/x": "present", "a/y": "prese
 @pytest.fixture
 def diff(tmp_path, monkeypatch, capsys, empty_cache):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     save(run_of({"1.33.4": OLD}), tmp_path / "old")
     save(run_of({"1.34.3": NEW}), tmp_path / "new")
     save(run_of({"1.33.4": OLD, "1.34.3": NEW}), tmp_path / "both")

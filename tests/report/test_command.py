@@ -13,7 +13,6 @@ from tests.report.samples import run_of, save
 def report(tmp_path, monkeypatch, capsys):
     """Runs the command beside the folders jobs/a (1.33) and jobs/b (1.34). Gives its status and output."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     save(run_of({"1.33.4": {"a/x": "absent"}}), tmp_path / "jobs/a")
     save(run_of({"1.34.3": {"a/x": "present"}}), tmp_path / "jobs/b")
     return lambda *words: (main(["report", *words]), "".join(capsys.readouterr()))
@@ -120,3 +119,8 @@ def test_a_terminal_that_has_only_ascii(tmp_path):
     save(run_of({"1.34.3": {"a/é": "present"}}), tmp_path / "job")
     done = kubematrix("report", "job", "--out=out", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
     assert (done.status, "a/?" in done.stdout) == (0, True), done
+
+
+def test_a_column_that_lacks_a_behaviour_is_partial_in_the_terminal_too(report, tmp_path):
+    save(run_of({"1.32.3": {"a/x": "absent", "a/y": "absent"}}), tmp_path / "jobs/c")
+    assert "1.32.3 on native: 2 pass\n1.33.4 on native: 1 pass (partial)\n" in report("jobs", "--out", "out")[1]

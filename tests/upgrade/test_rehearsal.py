@@ -36,7 +36,7 @@ def test_a_disturbance_is_reported_and_our_own_drain_is_not(cache, monkeypatch, 
         if line.startswith("upgrading the control plane"):
             disturb(ContextApi(read_context([Path(said[0].partition("KUBECONFIG=")[2])])))
 
-    monkeypatch.setattr(upgrade, "_say", between_steps)
+    monkeypatch.setattr(upgrade, "tell", between_steps)
     status = main(["upgrade", "1.32", "1.33", str(SHOP), "--stand-in-images", "--json"])
     output = capsys.readouterr()
     print(output.out)  # for a failure's report

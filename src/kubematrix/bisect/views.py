@@ -7,6 +7,8 @@ import msgspec
 
 from kubematrix.bisect.search import Bisection, Probe
 from kubematrix.model.versions import Version
+from kubematrix.report.matrix import counted
+from kubematrix.report.terminal import printable
 
 FORMAT = 1
 ORDER = (
@@ -75,7 +77,7 @@ def _gap(found: Bisection) -> str:
         return "No gap is left: nothing lies between them in this order."
     minors = sum(version.patch is None for version in found.gap)
     counts = {"whole minor": minors, "release": len(found.gap) - minors}
-    width = " and ".join(f"{count} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items() if count)
+    width = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     by_reason: dict[str, list[str]] = {}
     for version, why in found.gap.items():
         by_reason.setdefault(_one_line(why), []).append(str(version))
@@ -84,5 +86,5 @@ def _gap(found: Bisection) -> str:
 
 
 def _one_line(text: str) -> str:
-    line = "".join(character if character.isprintable() else " " for character in " ".join(text.split()))
+    line = printable(" ".join(text.split()))
     return line if len(line) <= _LINE_LIMIT else f"{line[:_LINE_LIMIT]}..."

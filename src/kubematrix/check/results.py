@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from kubematrix.manifests import Remark
+from kubematrix.report.matrix import counted
 
 Verdict = Literal["accepted", "warned", "dropped", "rejected", "not-served"]
 VERDICTS: tuple[Verdict, ...] = ("accepted", "warned", "dropped", "rejected", "not-served")
@@ -99,21 +100,17 @@ class Checked(msgspec.Struct, kw_only=True):
         if failing:
             count = sum(row.verdict in FAILING for row in rows)
             where = ", ".join(version for version in self.versions if version in failing)
-            faults.append(f"{count} of {plural(len(rows), 'object')} would not work as written on {where}")
+            faults.append(f"{count} of {counted(len(rows), 'object')} would not work as written on {where}")
         if self.unreadable:
-            faults.append(f"{plural(len({remark.file for remark in self.unreadable}), 'file')} could not be read")
+            faults.append(f"{counted(len({remark.file for remark in self.unreadable}), 'file')} could not be read")
         if self.errors or not rows:
             faults.append("the check is incomplete" if rows else "nothing was checked")
         if faults:
             return f"NOT OK: {'; '.join(faults)}"
         warned = sum(row.verdict == "warned" for row in rows)
-        answer = f"OK: {plural(len(rows), 'object')} accepted on {', '.join(self.versions)}"
+        answer = f"OK: {counted(len(rows), 'object')} accepted on {', '.join(self.versions)}"
         return f"{answer}, {warned} with warnings" if warned else answer
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=VERDICTS.index, default=VERDICTS[0])
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -13,7 +13,7 @@ from kubematrix.check.fields import finding
 from kubematrix.check.inspector import NAMESPACE_NAME, Inspector, NoVerdict
 from kubematrix.check.preparation import as_new
 from kubematrix.check.replies import UNKNOWN_FIELD
-from kubematrix.check.results import Checked, Entry, Finding, plural, worst
+from kubematrix.check.results import Checked, Entry, Finding, worst
 from kubematrix.check.schema import Schema
 from kubematrix.check.serving import Serving, is_built_in
 from kubematrix.client.api import Api
@@ -21,6 +21,7 @@ from kubematrix.client.reply import dig
 from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.versions import Version
+from kubematrix.report.matrix import counted
 
 T = TypeVar("T")
 _REQUESTS_AT_ONCE = 12
@@ -68,7 +69,7 @@ class Survey:
             versions=[self._version],
             objects=[self._entry(index, one) for index, one in enumerate(manifests) if one in self._findings],
             errors=[
-                f"{plural(len(some), 'object')} got no verdict on {self._version}, such as {_place(some[0])}: {reason}"
+                f"{counted(len(some), 'object')} got no verdict on {self._version}, such as {_place(some[0])}: {reason}"
                 for reason, some in sorted(self._unchecked.items())
             ],
             notes=sorted(self._notes | self._dry_run.assumptions),

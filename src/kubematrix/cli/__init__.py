@@ -1,11 +1,15 @@
 """The kubematrix command. Each subcommand is a module with `configure` and `run`, imported only when it is used."""
 
 import argparse
+import os
 import sys
+import traceback
 from importlib import import_module
 from types import ModuleType
 
 from kubematrix import __version__
+from kubematrix.cli.output import tell
+from kubematrix.model.errors import KubematrixError
 
 COMMANDS = {
     "run": "run the bundled behaviours, from any folder",
@@ -24,7 +28,23 @@ COMMANDS = {
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return _run(_parse(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        tell("kubematrix: interrupted")
+        return 130
+    except BrokenPipeError:  # as in `kubematrix list | head`
+        _drop_output()
+        return 141
+    except (KubematrixError, OSError) as error:
+        _drop_output()
+        tell(f"kubematrix: {error}")
+    except Exception:  # Python's own status would be 1, which is an answer of most commands
+        tell(traceback.format_exc().rstrip())
+    return 2
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="kubematrix", description="Kubernetes behaviours, tested on real clusters.")
     parser.add_argument("--version", action="version", version=f"kubematrix {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -39,7 +59,7 @@ def main(arguments: list[str] | None = None) -> int:
         options.pytest_arguments = arguments[1:]
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    return _run(options)
+    return options
 
 
 def _module(command: str) -> ModuleType:
@@ -47,22 +67,21 @@ def _module(command: str) -> ModuleType:
 
 
 def _run(options: argparse.Namespace) -> int:
-    import os
-    import signal
+    from kubematrix.plugin.signals import Interruption
 
-    from kubematrix.model.errors import KubematrixError
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `finally` ends the clusters
+    interruption = Interruption()  # so that `finally` ends the clusters, and no second signal cuts that short
+    interruption.install()
     try:
         status: int = _module(options.command).run(options)
         sys.stdout.flush()
-    except KubematrixError as error:
-        print(f"kubematrix: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("kubematrix: interrupted", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # as in `kubematrix list | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    finally:
+        interruption.restore()
     return status
+
+
+def _drop_output() -> None:
+    """Or Python would try the failed write again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

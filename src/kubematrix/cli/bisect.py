@@ -1,13 +1,13 @@
 """kubematrix bisect: finds the first release at which a behaviour changes."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from kubematrix.bisect import views
 from kubematrix.bisect.runner import Runner, is_node_id
 from kubematrix.bisect.search import Probe, bisect
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.output import show, tell
+from kubematrix.cli.shared import add_options, backend_name, values
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.versions import Version, parse_testable
@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
     good, bad = parse_testable(options.good), parse_testable(options.bad)
     parse_gates(texts(given, "feature_gates"))
     _check_behaviour(options.behaviour)
-    if str(given["backend"]).strip().lower() == "existing":
+    if backend_name(given) == "existing":
         raise InputError("an existing cluster is one release, and a search needs many. Use kind or native.")
     backend = choose_backend(given)
     passed_on = [f"{option.flag}={value}" for option in _PASSED_ON for value in texts(given, option.key)]
@@ -43,12 +43,13 @@ def run(options: Namespace) -> int:
 
     def probe(release: Version) -> Probe:
         done = runner(release)
-        print(f"  {views.probe_line(done)}", file=sys.stderr, flush=True)
+        tell(f"  {views.probe_line(done)}")
         return done
 
-    print(views.ORDER, file=sys.stderr, flush=True)
+    tell(views.ORDER)
     found = bisect(good, bad, backend.resolve, probe)
-    print(views.as_json(options.behaviour, found) if options.json else views.as_text(options.behaviour, found, folder))
+    text = views.as_json(options.behaviour, found) if options.json else views.as_text(options.behaviour, found, folder)
+    show(f"{text}\n", document=options.json)
     return 0 if found.change else 1
 
 

@@ -1,6 +1,5 @@
 """kubematrix build-image: kind node images, from a release's binaries and with no container registry."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from kubematrix.backends.base import BackendOptions
@@ -8,6 +7,7 @@ from kubematrix.backends.kind import engine
 from kubematrix.backends.kind.image import build
 from kubematrix.backends.native import NativeBackend
 from kubematrix.backends.selection import select
+from kubematrix.cli.output import tell
 from kubematrix.cli.shared import add_options, values
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.versions import parse_selectors
@@ -29,8 +29,8 @@ def run(options: Namespace) -> int:
     binaries = NativeBackend(BackendOptions(mirror=values(options).get("mirror")))  # it knows which can be had
     selection = select(binaries, selectors)
     for skipped in selection.skipped:
-        print(f"kubematrix: skipped {skipped.requested}: {skipped.reason}", file=sys.stderr)
+        tell(f"kubematrix: skipped {skipped.requested}: {skipped.reason}")
     for release in selection.releases:
-        print(f"node image of {release}", file=sys.stderr)
+        tell(f"node image of {release}")
         print(build.build(found, binaries.releases, release, again=options.force), flush=True)
     return 0

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from rich.console import Console
 
 from kubematrix import backends
 from kubematrix.backends.base import BackendOptions
@@ -16,16 +15,17 @@ from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.backends.selection import select
 from kubematrix.check import runner
 from kubematrix.check.inspector import NAMESPACE_NAME
-from kubematrix.check.results import Checked, plural
+from kubematrix.check.results import Checked
 from kubematrix.check.views import terminal
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.output import in_colour, show, tell
+from kubematrix.cli.shared import add_options, backend_name, values
 from kubematrix.files import write_atomically
 from kubematrix.manifests import Manifest, read
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import parse_selectors
 from kubematrix.plugin import settings
 from kubematrix.plugin.options import OPTIONS
-from kubematrix.report.terminal import printable
+from kubematrix.report.matrix import counted
 
 _SHARED = "version backend context node-image binaries mirror feature-gates component-flag max-clusters"
 _VIEWS = {"markdown": "Markdown", "junit": "JUnit XML", "html": "a page that stands alone"}
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given = values(options)
-    given["backend"] = (given["backend"] or "auto").strip().lower()
+    given["backend"] = backend_name(given)
     if not (parse_selectors(given["version"] or ()) or given["binaries"] or given["backend"] == "existing"):
         raise InputError("name the versions to check on, as in: kubematrix check deploy/ --k8s-version 1.33,1.34")
     if options.namespace is not None and not NAMESPACE_NAME.fullmatch(options.namespace):
@@ -55,7 +55,7 @@ def run(options: Namespace) -> int:
 
     reading = read(options.paths)
     for problem in reading.problems:
-        _tell(str(problem))
+        tell(str(problem))
     checked = Checked(errors=["the check did not finish"])
     try:
         if reading.manifests:
@@ -67,13 +67,11 @@ def run(options: Namespace) -> int:
         for view, path in outputs.items():
             _write(path, import_module(f"kubematrix.check.views.{view}").render(checked))
     for error in checked.errors:
-        _tell(f"kubematrix: {error}")
+        tell(f"kubematrix: {error}")
     if options.json:
         print(json.dumps(msgspec.to_builtins(checked), indent=2))
     else:
-        console = Console()
-        text = terminal.render(checked, colour=console.is_terminal and not console.no_color)
-        sys.stdout.write(text.encode(console.encoding, "replace").decode(console.encoding))
+        show(terminal.render(checked, colour=in_colour()))
     return checked.status
 
 
@@ -92,7 +90,7 @@ def _check(given: dict[str, Any], manifests: list[Manifest], namespace: str | No
     leftovers = remove_abandoned().failures
     specs = [runner.spec_for(column.version, chosen.setup) for column in chosen.columns]
     if sys.stderr.isatty():
-        _tell(f"checking {plural(len(manifests), 'object')} on {', '.join(spec.release for spec in specs)}")
+        tell(f"checking {counted(len(manifests), 'object')} on {', '.join(spec.release for spec in specs)}")
     checked = runner.check_on(backend, specs, manifests, namespace=namespace or "default", at_once=chosen.max_clusters)
     checked.notes += [*(f"{gap.requested} was left out: {gap.reason}" for gap in chosen.skipped), *leftovers]
     return checked
@@ -113,7 +111,3 @@ def _write(path: Path, content: str) -> None:
             write_atomically(path.resolve(), content)
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}. Name another file.") from None
-
-
-def _tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kubematrix.cli.output import in_colour, show, tell
 from kubematrix.cli.shared import add_options, values
 from kubematrix.diff import sources, views
 from kubematrix.diff.compare import compare
@@ -66,8 +67,8 @@ def run(options: Namespace) -> int:
         before.behaviours = after.behaviours = None
 
     diff = compare(before, after)
-    shown = _VIEWS[options.form](diff) if options.form else views.as_text(diff, colour=sys.stdout.isatty())
-    sys.stdout.buffer.write(shown.encode("utf-8" if options.form else sys.stdout.encoding, errors="replace"))
+    shown = _VIEWS[options.form](diff) if options.form else views.as_text(diff, colour=in_colour())
+    show(shown, document=bool(options.form))
     if options.out:
         with _writing(options.out):
             for form, name in _FILES.items():
@@ -108,10 +109,10 @@ def _observe(live: list[Live], options: Namespace, with_snapshots: bool, with_be
     for source in live if gates else ():
         source.backend.check_gates(Version.parse(source.side.version), gates)
     for failure in remove_abandoned().failures:
-        print(f"kubematrix: {failure}", file=sys.stderr)
+        tell(f"kubematrix: {failure}")
     if with_snapshots:
         if sys.stderr.isatty():
-            print(f"Asking the API server of {' and '.join(source.side.version for source in live)}", file=sys.stderr)
+            tell(f"Asking the API server of {' and '.join(source.side.version for source in live)}")
         discover(live, Setup(gates=gates), together=limits["max-clusters"] != 1)
     if with_behaviours:
         arguments = [f"--k8s-behaviour={glob}" for glob in given["behaviour"] or []]

@@ -1,12 +1,12 @@
 """kubematrix down: ends clusters that `up` or --k8s-keep left running."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from kubematrix import backends
 from kubematrix.backends import registry
 from kubematrix.backends.registry import Entry
+from kubematrix.cli.output import tell
 from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
 from kubematrix.model.versions import Version
 
@@ -58,7 +58,7 @@ def _end(entry: Entry) -> int:
             backends.attach(entry.access).stop()
         registry.forget(entry.folder)
     except (KubematrixError, OSError) as error:
-        print(f"kubematrix: {entry.folder.name} did not stop cleanly: {error}", file=sys.stderr)
+        tell(f"kubematrix: {entry.folder.name} did not stop cleanly: {error}")
         return 1
     print(f"ended {entry.folder.name}")
     return 0

@@ -2,10 +2,10 @@
 
 import datetime
 import shutil
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from kubematrix.cli.output import in_colour, show
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import Results
 from kubematrix.model.verdict import objections
@@ -64,10 +64,9 @@ def run(options: Namespace) -> int:
     merged.complete = merged.complete and not unreadable and not missing
     folder.write(merged)
 
-    width, colour = shutil.get_terminal_size().columns, sys.stdout.isatty()
-    text = terminal.render(merged, width=width, colour=colour, baselines=baselines)
+    text = terminal.render(merged, width=shutil.get_terminal_size().columns, colour=in_colour(), baselines=baselines)
     text += f"report: {terminal.printable(str(options.out / 'index.html'))}\n"
-    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, errors="replace"))
+    show(text)
     if unreadable:
         raise InputError("\n".join(unreadable))
     return 1 if objections(merged) else 0

@@ -1,21 +1,21 @@
 """kubematrix up: starts a cluster and leaves it running."""
 
 import shlex
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from kubematrix.backends.base import RunningCluster
 from kubematrix.backends.cleaning import remove_abandoned
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.output import tell
+from kubematrix.cli.shared import MOST_NODES, add_options, backend_name, values
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import parse_testable
 from kubematrix.plugin.options import OPTIONS
 from kubematrix.plugin.settings import resolve
+from kubematrix.report.matrix import counted
 
 _OPTIONS = ("backend", "node-image", "binaries", "mirror", "feature-gates", "component-flag", "node-version")
-_MOST_NODES = 50
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,16 +27,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given = values(options) | {"version": str(parse_testable(options.release))}
-    if str(given["backend"]).strip().lower() == "existing":
+    if backend_name(given) == "existing":
         raise InputError("an existing cluster is up already. Choose --k8s-backend kind or native.")
-    if not 0 <= (options.nodes or 0) <= _MOST_NODES:
-        raise InputError(f"--nodes is {options.nodes}. Give a number from 0 to {_MOST_NODES}.")
+    if not 0 <= (options.nodes or 0) <= MOST_NODES:
+        raise InputError(f"--nodes is {options.nodes}. Give a number from 0 to {MOST_NODES}.")
     settings, backend = resolve(given)
     column, no_nodes = settings.columns[0], backend.lacks().get("node")
     nodes = int(not no_nodes) if options.nodes is None else options.nodes
     if options.nodes is None and no_nodes:
-        _say(f"Starting the control plane alone: {no_nodes}")
-    remove_abandoned()
+        tell(f"Starting the control plane alone: {no_nodes}")
+    for failure in remove_abandoned().failures:
+        tell(f"kubematrix: {failure}")
     spec = Spec(release=column.version, nodes=nodes, node_release=column.node_version, setup=settings.setup)
     cluster = backend.start(spec)
     try:
@@ -45,10 +46,10 @@ def run(options: Namespace) -> int:
     except BaseException:
         cluster.stop()
         raise
-    size = f"{nodes} node{'' if nodes == 1 else 's'}"
-    _say(f"{cluster.access.name} is up: Kubernetes {spec.release} on {backend.name}, with {size}. To use it:")
+    size = counted(nodes, "node")
+    tell(f"{cluster.access.name} is up: Kubernetes {spec.release} on {backend.name}, with {size}. To use it:")
     print(f"export KUBECONFIG={shlex.quote(cluster.access.kubeconfig)}", flush=True)
-    _say(instructions)
+    tell(instructions)
     return 0
 
 
@@ -58,7 +59,3 @@ def _instructions(cluster: RunningCluster) -> str:
         kubectl = shlex.quote(str(cluster.program("kubectl")))
     image = [f"Its nodes have the image {cluster.access.image}."] if cluster.access.spec.nodes else []
     return "\n".join([f"{kubectl} get nodes", *image, f"End it with: kubematrix down {cluster.access.name}"])
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

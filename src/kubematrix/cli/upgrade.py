@@ -1,6 +1,5 @@
 """kubematrix upgrade: rehearses an upgrade in place."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,7 +7,8 @@ import msgspec
 
 from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.backends.native import NativeBackend
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.output import show, tell
+from kubematrix.cli.shared import MOST_NODES, add_options, backend_name, values
 from kubematrix.manifests import Manifest, read
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
@@ -20,7 +20,6 @@ from kubematrix.upgrade import Options, rehearse, route
 from kubematrix.upgrade.text import as_text
 
 _OPTIONS = ("backend", "mirror", "feature-gates", "component-flag")
-_MOST_NODES = 50
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,10 +40,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     given = values(options)
     start, end = parse_testable(options.start), parse_testable(options.end)
-    if str(given["backend"] or "auto").strip().lower() not in ("auto", "native"):
+    if backend_name(given) not in ("auto", "native"):
         raise InputError("only the native back end can upgrade in place. Leave out --k8s-backend.")
-    if not (1 if options.no_drain else 2) <= options.nodes <= _MOST_NODES:
-        raise InputError(f"--nodes is {options.nodes}. Give 2 to {_MOST_NODES}, or 1 with --no-drain.")
+    if not (1 if options.no_drain else 2) <= options.nodes <= MOST_NODES:
+        raise InputError(f"--nodes is {options.nodes}. Give 2 to {MOST_NODES}, or 1 with --no-drain.")
     if options.timeout < 1:
         raise InputError(f"--timeout is {options.timeout}. Give 1 or more.")
     wishes = Options(
@@ -62,9 +61,11 @@ def run(options: Namespace) -> int:
     backend = choose_backend(given | {"backend": "native"})
     assert isinstance(backend, NativeBackend)
     releases = route(start, end, backend.resolve)
-    remove_abandoned()
-    report = rehearse(backend, releases, wishes, _say)
-    print(msgspec.json.format(msgspec.json.encode(report), indent=1).decode() if options.json else as_text(report))
+    for failure in remove_abandoned().failures:
+        tell(f"kubematrix: {failure}")
+    report = rehearse(backend, releases, wishes, tell)
+    text = msgspec.json.format(msgspec.json.encode(report), indent=1).decode() if options.json else as_text(report)
+    show(f"{text}\n", document=options.json)
     return 2 if report.error else int(not report.quiet)
 
 
@@ -73,11 +74,7 @@ def _manifests(paths: list[str]) -> list[Manifest]:
     if reading.problems:
         raise InputError("these can't be read:" + "".join(f"\n  {problem}" for problem in reading.problems))
     for remark in reading.skipped:
-        _say(f"skipped {remark}")
+        tell(f"skipped {remark}")
     if not reading.manifests:
         raise InputError(f"there is no Kubernetes object in {', '.join(paths)}. Name your rendered manifests.")
     return reading.manifests
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

@@ -9,7 +9,7 @@ from kubematrix.diff.model import Change, Diff
 from kubematrix.diff.outline import SIGNS, Outline
 from kubematrix.report.markdown import bullets, code, table, text
 from kubematrix.report.page import render_page
-from kubematrix.report.terminal import printable
+from kubematrix.report.terminal import one_line
 
 _PAGE = Path(__file__).with_name("page")
 _STYLES = {"added": "green", "removed": "red", "changed": "yellow"}
@@ -33,26 +33,31 @@ def as_text(diff: Diff, *, colour: bool = False) -> str:
     outline, lines = Outline(diff), []
 
     def say(words: str, style: str = "") -> None:
-        lines.append(Text(printable(words), style))
+        lines.append(Text(one_line(words), style))
+
+    def begin(heading: str, style: str) -> None:
+        say("")
+        say(heading, style)
 
     say(f"{outline.title}: {outline.answer}", "bold")
     for problem in outline.problems:
         say(problem, "bold red")
     width = max((len(section.title) for section in outline.sections), default=0)
-    say("\n" + " " * width + "".join(f"{head:>11}" for head in outline.HEADS), "dim")
+    begin(" " * width + "".join(f"{head:>11}" for head in outline.HEADS), "dim")
     for section in outline.sections:
         say(f"{section.title:{width}}" + "".join(f"{count or '.':>11}" for count in section.counts))
     for heading, remarks in (("Not compared", outline.gaps), ("Notes", diff.notes)):
         if remarks:
-            say(f"\n{heading}", "bold")
-            say("\n".join(f"  {remark}" for remark in remarks))
+            begin(heading, "bold")
+            for remark in remarks:
+                say(f"  {remark}")
     if outline.breaking:
-        say("\nA change marked ! can break users.", "dim")
+        begin("A change marked ! can break users.", "dim")
     for section in (section for section in outline.sections if section.changes):
-        say(f"\n{section.title}", "bold")
+        begin(section.title, "bold")
         for change in section.changes:
             say(f"{'!' if change.breaking else ' '} {SIGNS[change.kind]} {outline.name(change)}", _STYLES[change.kind])
-            lines[-1].append(printable(f"  {outline.detail(change)}").rstrip(), "default dim")
+            lines[-1].append(one_line(f"  {outline.detail(change)}").rstrip(), "default dim")
             if change.note:
                 say(f"      {change.note}", "dim")
     whole = Text("\n").join(lines)

@@ -33,7 +33,12 @@ def cell_text(result: Result | None) -> str:
 
 def printable(text: str) -> str:
     """Text from a cluster or a user, without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", text)
+
+
+def one_line(text: str) -> str:
+    """Such text within a line of ours, where it must not begin another."""
+    return printable(re.sub(r"\r?\n", " ", text))
 
 
 def render(results: Results, *, width: int = 100, colour: bool = False, baselines: Sequence[Results] = ()) -> str:
@@ -53,7 +58,7 @@ def render(results: Results, *, width: int = 100, colour: bool = False, baseline
     for column in columns:
         counts = results.counts(column)
         tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "nothing ran"
-        partial = " (partial)" if counts["not-run"] else ""
+        partial = " (partial)" if counts["not-run"] or 0 < counts.total() < len(results.behaviours) else ""
         console.print(printable(f"{column.version} on {column.backend}: {tally}{partial}"))
     if reasons := objections(results):
         console.print(printable(f"NOT OK: {'; '.join(reasons)}"), style="bold red")

@@ -2,18 +2,20 @@
 
 from collections import Counter
 
+from kubematrix.report.matrix import counted
+from kubematrix.report.terminal import one_line
 from kubematrix.upgrade.findings import Report, Step
 
 
 def as_text(report: Report) -> str:
-    lines = [f"Upgrade {' -> '.join(report.route)}, with {report.objects} objects"]
+    lines = [f"Upgrade {' -> '.join(report.route)}, with {counted(report.objects, 'object')}"]
     if report.stand_in_images:
         lines.append(f"Our stand-in ran in place of {', '.join(report.stand_in_images)}. Those were not tested.")
     lines += report.notes
     for step in report.steps:
         lines += ["", *_step(step)]
     lines += ["", *_verdict(report).splitlines()]
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(one_line, lines))
 
 
 def _step(step: Step) -> list[str]:

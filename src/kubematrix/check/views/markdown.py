@@ -1,8 +1,9 @@
 """A check as GitHub's Markdown, for a job summary or a pull request."""
 
-from kubematrix.check.results import Checked, Row, Verdict, plural
+from kubematrix.check.results import Checked, Row, Verdict
 from kubematrix.check.views import span, telling_rows
 from kubematrix.report.markdown import bullets, code, table, text
+from kubematrix.report.matrix import counted
 
 _MARKS: dict[Verdict, str] = {"accepted": "✅", "warned": "⚠️", "dropped": "✂️", "rejected": "❌", "not-served": "🚫"}
 _LISTED = 200
@@ -16,9 +17,9 @@ def render(checked: Checked) -> str:
     if rows:
         blocks += [table(["object", *map(text, checked.versions)], (_cells(row, checked) for row in rows[:_LISTED]))]
     if len(rows) > _LISTED:
-        blocks += [f"The table leaves out {plural(len(rows) - _LISTED, 'object')} with findings."]
+        blocks += [f"The table leaves out {counted(len(rows) - _LISTED, 'object')} with findings."]
     if hidden:
-        blocks += [f"{plural(hidden, 'object')} had no finding."]
+        blocks += [f"{counted(hidden, 'object')} had no finding."]
     findings = [
         f"{code(f'{row.first.file}:{finding.line}')} {code(row.first.title)} **{finding.verdict}** on "
         f"{text(span(versions, checked.versions))}: {code(finding.field) + ': ' if finding.field else ''}"

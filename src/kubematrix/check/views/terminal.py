@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rich.style import Style
 
-from kubematrix.check.results import Checked, Row, Verdict, plural
+from kubematrix.check.results import Checked, Row, Verdict
 from kubematrix.check.views import span, telling_rows
-from kubematrix.report.terminal import printable
+from kubematrix.report.matrix import counted
+from kubematrix.report.terminal import one_line
 
 _STYLES: dict[Verdict, str] = {
     "accepted": "green",
@@ -33,19 +34,19 @@ class _Text:
         if rows:
             yield from self._matrix(rows)
             if hidden:
-                yield f"and {plural(hidden, 'object')} with no finding"
+                yield f"and {counted(hidden, 'object')} with no finding"
             yield ""
         for row in rows:
             yield from self._findings(row)
-        yield from (f"skipped {_one_line(str(remark))}" for remark in checked.skipped[:_SKIPPED_LISTED])
+        yield from (f"skipped {one_line(str(remark))}" for remark in checked.skipped[:_SKIPPED_LISTED])
         if len(checked.skipped) > _SKIPPED_LISTED:
             yield f"skipped {len(checked.skipped) - _SKIPPED_LISTED} more, which --json lists"
-        yield from (f"note: {_one_line(note)}" for note in checked.notes)
+        yield from (f"note: {one_line(note)}" for note in checked.notes)
         yield from (f"{version}: {checked.tally(version)}" for version in checked.versions)
         yield self._paint(checked.headline(), "bold red" if checked.status else "bold green")
 
     def _matrix(self, rows: list[Row]) -> Iterator[str]:
-        titles = [_one_line(row.first.title) for row in rows]
+        titles = [one_line(row.first.title) for row in rows]
         title_width = min(max(map(len, [*titles, "object"])), _WIDEST_TITLE)
         widths = {version: max(len(version), len("not-served")) for version in self._checked.versions}
         yield "  ".join(["object".ljust(title_width), *(version.ljust(width) for version, width in widths.items())])
@@ -61,15 +62,11 @@ class _Text:
     def _findings(self, row: Row) -> Iterator[str]:
         for finding, versions in row.findings().items():
             verdict = self._paint(finding.verdict, _STYLES[finding.verdict])
-            place = _one_line(f"{row.first.file}:{finding.line}: {row.first.title}")
+            place = one_line(f"{row.first.file}:{finding.line}: {row.first.title}")
             yield f"{place}: {verdict} on {span(versions, self._checked.versions)}"
-            yield f"    {_one_line(str(finding))}"
+            yield f"    {one_line(str(finding))}"
         if row.verdict != "accepted":
             yield ""
 
     def _paint(self, text: str, style: str) -> str:
         return Style.parse(style).render(text) if self._colour else text
-
-
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", " ")
