@@ -187,3 +187,14 @@ def test_no_text_crashes_the_parsers(pieces):
     text = "".join(pieces)
     for entry in (*yaml_text.parse(text), *json_text.parse(text)):
         assert 1 <= entry.line <= text.count("\n") + 2
+
+
+def test_an_empty_pipe_is_a_problem_as_its_command_may_have_failed(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
+    (tmp_path / "empty.yaml").touch()
+    pipe, feeder = os.pipe()
+    os.close(feeder)
+    found = read(["-", f"/dev/fd/{pipe}", tmp_path / "empty.yaml"])
+    os.close(pipe)
+    assert [problem.file for problem in found.problems] == ["<stdin>", f"/dev/fd/{pipe}"]
+    assert len(found.skipped) == 1

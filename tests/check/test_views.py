@@ -1,3 +1,4 @@
+import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -5,8 +6,9 @@ import pytest
 
 from kubematrix.check.results import Checked, Entry, Finding
 from kubematrix.check.views import html, junit, markdown, terminal
+from kubematrix.cli import check, main
 from kubematrix.manifests import Remark
-from tests.product import kubematrix
+from tests.product import KUBEMATRIX, kubematrix
 
 HOSTILE = "<script>|`[a](b)\x1b[2J"
 VERSIONS = ["1.32.3", "1.33.4", "1.34.3"]
@@ -83,6 +85,7 @@ def test_text_stays_text_in_the_page_and_in_markdown():
         ([".", "--k8s-version=1.34"], "nothing to check"),
         (["missing.yaml", "--k8s-version=1.34"], "missing.yaml: it can't be read"),
         (["--html", "values.yaml", ".", "--k8s-version=1.34"], "named like a manifest"),
+        (["--html", "rendered", "./rendered", "--k8s-version=1.34"], "is one to check"),
     ],
 )
 def test_bad_input_exits_2_before_anything_starts(tmp_path, empty_cache, arguments, message):
@@ -90,3 +93,22 @@ def test_bad_input_exits_2_before_anything_starts(tmp_path, empty_cache, argumen
     run = kubematrix("check", *arguments, cwd=tmp_path)
     assert (run.status, (tmp_path / "values.yaml").read_text()) == (2, "replicas: 1")
     assert message in run.stderr
+
+
+def test_an_earlier_answer_is_gone_before_the_input_is_read(tmp_path, monkeypatch):
+    def read(paths):
+        raise KeyboardInterrupt
+
+    (report := tmp_path / "check.md").write_text(markdown.render(checked(["accepted"] * 3)))
+    monkeypatch.setattr(check, "read", read)
+    assert main(["check", "-", "--k8s-version=1.34", f"--markdown={report}"]) == 130
+    assert "NOT OK" in report.read_text()
+
+
+def test_a_view_on_standard_output_is_added_to_the_log_that_it_leads_to(tmp_path):
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as output:
+        command = [*KUBEMATRIX, "check", ".", "--k8s-version=1.34", "--markdown=/dev/stdout"]
+        subprocess.run(command, cwd=tmp_path, stdout=output, timeout=120)
+    assert log.read_text().startswith("earlier\n## ")
+    assert log.read_text().count("NOT OK") == 2  # the view, and the text

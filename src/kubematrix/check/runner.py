@@ -12,12 +12,14 @@ from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError, KubematrixError
 from kubematrix.model.spec import Setup, Spec
 
-# No controller runs, so no service account gets the token that old versions want before they admit a pod.
-_WITHOUT_CONTROLLERS = Setup(flags={"apiserver": {"disable-admission-plugins": "ServiceAccount"}})
+_DISABLED = "disable-admission-plugins"
 
 
 def spec_for(release: str, users_setup: Setup) -> Spec:
-    return Spec(release=release, nodes=0, controllers=False, setup=_WITHOUT_CONTROLLERS | users_setup)
+    # No controller runs, so no service account gets the token that old versions want before they admit a pod.
+    plugins = ",".join(filter(None, ["ServiceAccount", users_setup.flags.get("apiserver", {}).get(_DISABLED)]))
+    setup = users_setup | Setup(flags={"apiserver": {_DISABLED: plugins}})
+    return Spec(release=release, nodes=0, controllers=False, setup=setup)
 
 
 def check_existing(backend: Backend, manifests: list[Manifest], namespace: str | None) -> Checked:

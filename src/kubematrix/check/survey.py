@@ -45,6 +45,7 @@ class Survey:
         """`namespace` is for the objects that name none. Somebody else's server gets nothing but dry runs."""
         self._version, self._own_server, self._namespace = str(version), own_server, namespace
         self._cancelled = cancelled or threading.Event()
+        self._abandoned = False
         self._api = api.quiet
         self._api.guard = self._guard
         self._serving = Serving(self._api)
@@ -78,7 +79,7 @@ class Survey:
     def _check_all(self, manifests: list[Manifest]) -> None:
         for manifest in manifests:  # here, so that the threads don't all ask for the same thing
             self._serving.find(manifest.api_version, manifest.kind)
-        _in_parallel(self._check, manifests)
+        self._in_parallel(self._check, manifests)
 
     def _check(self, manifest: Manifest) -> None:
         try:
@@ -94,13 +95,13 @@ class Survey:
     def _create_namespaces(self, definitions: list[Manifest], others: list[Manifest]) -> None:
         defined = {manifest.name: manifest for manifest in definitions if self._can_be_stored(manifest)}
         names = filter(NAMESPACE_NAME.fullmatch, {manifest.namespace or self._namespace for manifest in others})
-        _in_parallel(lambda name: groundwork.create_namespace(self._api, name, defined.get(name)), names)
+        self._in_parallel(lambda name: groundwork.create_namespace(self._api, name, defined.get(name)), names)
 
     def _provide_crds(self, crds: list[Manifest], used: set[tuple[str, str]]) -> None:
         copies = defaultdict(list)
         for crd in crds:
             copies[str(dig(crd.body, "spec.group")), str(dig(crd.body, "spec.names.kind"))].append(crd)
-        _in_parallel(lambda kind: self._provide_crd(kind, copies[kind]), used & copies.keys())
+        self._in_parallel(lambda kind: self._provide_crd(kind, copies[kind]), used & copies.keys())
 
     def _provide_crd(self, kind: tuple[str, str], copies: list[Manifest]) -> None:
         # Of several, the last one counts, as it would after `kubectl apply`.
@@ -138,8 +139,18 @@ class Survey:
             details=self._findings[manifest],
         )
 
+    def _in_parallel(self, work: Callable[[T], None], items: Iterable[T]) -> None:
+        threads = ThreadPoolExecutor(_REQUESTS_AT_ONCE)
+        try:
+            list(threads.map(work, items))
+        except BaseException:
+            self._abandoned = True
+            raise
+        finally:  # with no wait, so that a server that hangs can't keep us deaf to further signals
+            threads.shutdown(wait=False, cancel_futures=True)
+
     def _guard(self, method: str, path: str) -> None:
-        if self._cancelled.is_set():
+        if self._abandoned or self._cancelled.is_set():
             raise ClusterError("the check was interrupted")
         if not (self._own_server or method == "GET" or "dryRun=All" in path.partition("?")[2].split("&")):
             raise ClusterError(f"{method} {path} would change the cluster")
@@ -151,8 +162,3 @@ def _type(manifest: Manifest) -> tuple[str, str]:
 
 def _place(manifest: Manifest) -> str:
     return f"{manifest.file}:{manifest.line}"
-
-
-def _in_parallel(work: Callable[[T], None], items: Iterable[T]) -> None:
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        list(threads.map(work, items))

@@ -1,6 +1,7 @@
 """kubematrix check: your manifests, on a real API server of each version."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
@@ -45,27 +46,28 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    outputs = {view: _writable(view, path, options.paths) for view in _VIEWS if (path := getattr(options, view))}
+    # First, so that no file shows an earlier run's answer, however this one ends.
+    for view, path in outputs.items():
+        if not _is_stream(path):
+            _write(view, path, Checked(errors=["the check did not finish"]))
     given = values(options)
     given["backend"] = backend_name(given)
     if not (parse_selectors(given["version"] or ()) or given["binaries"] or given["backend"] == "existing"):
         raise InputError("name the versions to check on, as in: kubematrix check deploy/ --k8s-version 1.33,1.34")
     if options.namespace is not None and not NAMESPACE_NAME.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} can't name a namespace. Use lower-case letters, digits and hyphens.")
-    outputs = {view: _writable(view, path) for view in _VIEWS if (path := getattr(options, view))}
 
     reading = read(options.paths)
     for problem in reading.problems:
         tell(str(problem))
-    checked = Checked(errors=["the check did not finish"])
-    try:
-        if reading.manifests:
-            checked = _check(given, reading.manifests, options.namespace)
-        else:
-            checked = Checked(errors=[f"there is nothing to check: no Kubernetes object in {', '.join(options.paths)}"])
-    finally:  # so that no file shows an earlier run's answer
-        checked.unreadable, checked.skipped = reading.problems, reading.skipped
-        for view, path in outputs.items():
-            _write(path, import_module(f"kubematrix.check.views.{view}").render(checked))
+    if reading.manifests:
+        checked = _check(given, reading.manifests, options.namespace)
+    else:
+        checked = Checked(errors=[f"there is nothing to check: no Kubernetes object in {', '.join(options.paths)}"])
+    checked.unreadable, checked.skipped = reading.problems, reading.skipped
+    for view, path in outputs.items():
+        _write(view, path, checked)
     for error in checked.errors:
         tell(f"kubematrix: {error}")
     if options.json:
@@ -96,16 +98,27 @@ def _check(given: dict[str, Any], manifests: list[Manifest], namespace: str | No
     return checked
 
 
-def _writable(view: str, path: Path) -> Path:
+def _writable(view: str, path: Path, inputs: list[str]) -> Path:
+    if os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise InputError(f"--{view} takes the file to write, and {path} is one to check.")
     if path.suffix.lower() in (".yaml", ".yml", ".json") or path.is_dir():
         raise InputError(f"--{view} takes the file to write, and {path} is a folder or is named like a manifest.")
     return path
 
 
-def _write(path: Path, content: str) -> None:
+def _is_stream(path: Path) -> bool:
+    """/dev/stdout is one even where it leads to a file, which is then not ours to replace."""
+    return path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file())
+
+
+def _write(view: str, path: Path, checked: Checked) -> None:
+    content = import_module(f"kubematrix.check.views.{view}").render(checked)
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout
-            path.write_text(content, encoding="utf-8", errors="replace")
+        if path == Path("/dev/stdout"):
+            show(content, document=True)
+        elif _is_stream(path):
+            with path.open("a", encoding="utf-8", errors="replace") as stream:
+                stream.write(content)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path.resolve(), content)

@@ -15,6 +15,7 @@ from kubematrix.manifests.objects import Manifest, Reading, Remark, objects_in, 
 STANDARD_INPUT = "<stdin>"
 _SUFFIXES = (".yaml", ".yml", ".json")
 _KUSTOMIZATION = "a kustomization, not a manifest. Pipe in the output of `kustomize build`."
+_EMPTY_PIPE = "no object came through the pipe. See whether the command that feeds it failed."
 # Files with an apiVersion and a kind that programs read, and that no API server serves.
 _SETTINGS = re.compile(r"v1/Config|((\w+\.config|kubeadm|audit)\.k8s\.io|kind\.x-k8s\.io|k3d\.io|skaffold)/\w+/\w+")
 
@@ -74,6 +75,8 @@ def _read_file(path: Path | None, named: bool, reading: Reading) -> None:
         parsed = [problem]
     documents = [entry for entry in parsed if isinstance(entry, Document)]
     if len(documents) == len(parsed) and (why := _why_no_manifest(path, documents)):
+        if not documents and (path is None or path.is_fifo()):
+            return reading.problems.append(Remark(name, None, _EMPTY_PIPE))
         if not named or not documents:
             return reading.skipped.append(Remark(name, None, why))
         if why == _KUSTOMIZATION:
