@@ -68,6 +68,13 @@ def test_what_a_side_could_not_see_is_a_gap_and_no_change():
     assert Outline(diff).gaps[1:] == ["a/v1: on 1.34.3-vendor: 503", "Built-in RBAC roles: on 1.34.3-vendor: 403"]
 
 
+def test_a_gap_hides_no_subject_that_only_begins_like_it():
+    old = side("1.34.3", defaults={"v1 Service": {"a": "1"}, "v1 ServiceAccount": {"a": "1"}})
+    gaps = [Gap(topic="defaults", prefix="v1 Service", reason="403")]
+    new = side("1.34.3", gaps, defaults={"v1 Service": {}, "v1 ServiceAccount": {}})
+    assert [change.subject for change in compare(old, new).changes] == ["v1 ServiceAccount"]
+
+
 def test_one_change_is_told_once():
     old = side("1.33.4", fields={"Pod": {}}, values={"Pod": {}})
     resources = {"a/v1 things": {}, "a/v1 things/status": {}, "v1 pods/resize": {}}

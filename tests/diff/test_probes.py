@@ -1,6 +1,16 @@
 """The probes' reading of help texts, metrics, schemas and roles."""
 
+import threading
+from unittest.mock import Mock
+
+import pytest
+
+from kubematrix.client.api import Api
+from kubematrix.client.evidence import Recorder
+from kubematrix.client.waiting import WaitExpired
 from kubematrix.diff.probes import flags, metrics, rbac, schemas
+from kubematrix.diff.probes.survey import Survey
+from kubematrix.model.errors import ClusterError
 
 HELP = """Usage:
   program [flags]
@@ -83,3 +93,24 @@ def test_how_a_roles_rules_are_grouped_is_of_no_account():
     together = {"rules": [rule(["a", "b/scale"], ["list", "get"])]}
     apart = {"rules": [rule(["b/scale"], ["get", "list"]), rule(["a"], ["get"]), rule(["a"], ["list"])]}
     assert rbac.permissions(together) == rbac.permissions(apart) == {"a.apps": "get, list", "b.apps/scale": "get, list"}
+
+
+def test_a_topic_that_was_misread_or_never_came_is_not_an_empty_one():
+    survey = Survey(Mock(**{"api.quiet.recorder": Recorder()}), threading.Event())
+    survey.facts("flags").update(flags.flags_in("p", HELP))
+    survey.facts("admission").update(flags.plugins_in("a help text of another form"))
+    with survey.or_gap("fields"):
+        raise WaitExpired("503")
+    snapshot = survey.finish()
+    assert list(snapshot.facts) == ["flags"]
+    assert {"admission", "fields"} <= {gap.topic for gap in snapshot.gaps}
+    assert survey.problems == ["its API server never became ready to tell its fields"]
+
+
+def test_an_interrupted_survey_asks_no_more():
+    (cancelled := threading.Event()).set()
+    api = Api(Mock(server="http://127.0.0.1", proxy=None))
+    api._pool = Mock()
+    with pytest.raises(ClusterError, match="interrupted"):
+        rbac.probe(Survey(Mock(api=api), cancelled))
+    api._pool.request.assert_not_called()

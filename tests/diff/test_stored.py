@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from kubematrix import backends
 from kubematrix.cli import main
-from kubematrix.diff import views
+from kubematrix.diff import behaviours, views
 from kubematrix.diff.compare import compare
+from kubematrix.diff.sources import Live
+from kubematrix.model.errors import KubematrixError
 from tests.diff.samples import side
 from tests.report.samples import run_of, save
 
@@ -68,7 +71,36 @@ def test_exit_status(diff, words, status):
 def test_a_broken_run_is_never_a_clean_diff(diff, tmp_path, words, fields):
     save(run_of({"1.34.3": words}, **fields), tmp_path / "broken")
     status, output = diff("new", "broken")
-    assert (status, "Incomplete: no change in what was compared" in output) == (2, True)
+    assert (status, ": Incomplete: no" in output) == (2, True)
+
+
+def test_sides_with_nothing_in_common_are_not_unchanged(diff, tmp_path):
+    save(run_of({"1.34.3": {"b/z": "present"}}), tmp_path / "other")
+    status, output = diff("old", "other", "--out", "out")
+    assert (status, "Incomplete: nothing could be compared" in output) == (2, True)
+    assert json.loads((tmp_path / "out/diff.json").read_text())["complete"] is False
+
+
+@pytest.mark.parametrize(
+    ("before", "left"),
+    [
+        ("old", []),
+        ("out/matrix@1.33", ["matrix"]),
+        *((side, ["diff.html", "diff.json", "diff.md", "matrix"]) for side in ("out@after", "out/diff.json@1.34")),
+    ],
+)
+def test_a_diff_that_fails_leaves_no_earlier_one_but_its_own_sides(diff, tmp_path, before, left):
+    diff("both", "--out", "out")
+    save(run_of({"1.33.4": OLD}), tmp_path / "out/matrix")
+    assert diff(before, "typo", "--out", "out")[0] == 2
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == left
+
+
+def test_earlier_results_do_not_stand_in_for_a_run_that_crashed(tmp_path, monkeypatch):
+    save(run_of({"1.34.3": NEW}), tmp_path / "matrix")
+    monkeypatch.setattr(behaviours, "_run", lambda arguments: 1)
+    with pytest.raises(KubematrixError, match="could not be run"):
+        behaviours.run_behaviours([Live(side("1.34.3"), backends.named("native"))], [], tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +115,7 @@ def test_a_broken_run_is_never_a_clean_diff(diff, tmp_path, words, fields):
         ("old new --no-behaviours", "nothing to compare"),
         ("old diff.json@1.34", "nothing to compare"),
         ("old new --k8s-behaviour b/*", "unknown behaviour"),
+        ("old new --k8s-behaviour=", "unknown behaviour"),
         ("cut.json", "cut off"),
         ("future.json", "Upgrade kubematrix"),
         ("wrong.json", "not a valid kubematrix diff"),

@@ -1,5 +1,6 @@
 """kubematrix diff: what changes from one version to another."""
 
+import shutil
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from kubematrix.cli.output import in_colour, show, tell
 from kubematrix.cli.shared import add_options, values
-from kubematrix.diff import sources, views
+from kubematrix.diff import behaviours, sources, views
 from kubematrix.diff.compare import compare
 from kubematrix.diff.model import Side
 from kubematrix.diff.sources import Live
@@ -47,6 +48,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    if options.out:
+        with _writing(options.out):
+            _remove_earlier_diff(options.out, [word for word in (options.before, options.after) if word])
     found = _sources(options)
     before, after = (source.side if isinstance(source, Live) else source for source in found)
     stored = [source for source in found if isinstance(source, Side)]
@@ -67,15 +71,28 @@ def run(options: Namespace) -> int:
         before.behaviours = after.behaviours = None
 
     diff = compare(before, after)
-    shown = _VIEWS[options.form](diff) if options.form else views.as_text(diff, colour=in_colour())
-    show(shown, document=bool(options.form))
     if options.out:
         with _writing(options.out):
             for form, name in _FILES.items():
                 write_atomically(options.out / name, _VIEWS[form](diff))
-    if not (diff.complete and diff.compared):
+    shown = _VIEWS[options.form](diff) if options.form else views.as_text(diff, colour=in_colour())
+    show(shown, document=bool(options.form))
+    if not diff.complete:
         return 2
     return int(any(options.fail_on == "any" or (options.fail_on and change.breaking) for change in diff.changes))
+
+
+def _remove_earlier_diff(out: Path, words: list[str]) -> None:
+    """So that it can't pass for this one. But a side that is stored there may be all that is left of a cluster."""
+    stored = [path.resolve() for word in words if (path := sources.file_of(word))]
+    earlier, matrices = out / _FILES["json"], [out / name for name in behaviours.FOLDERS]
+    if not earlier.exists() or {out.resolve(), earlier.resolve()}.intersection(stored):
+        return
+    for matrix in matrices:
+        if (matrix / "results.json").exists() and not any(path.is_relative_to(matrix.resolve()) for path in stored):
+            shutil.rmtree(matrix)
+    for name in _FILES.values():
+        (out / name).unlink(missing_ok=True)
 
 
 def _sources(options: Namespace) -> list[Live | Side]:
@@ -100,7 +117,6 @@ def _sources(options: Namespace) -> list[Live | Side]:
 
 def _observe(live: list[Live], options: Namespace, with_snapshots: bool, with_behaviours: bool) -> None:
     from kubematrix.backends.cleaning import remove_abandoned
-    from kubematrix.diff.behaviours import run_behaviours
     from kubematrix.diff.discover import discover
 
     given = values(options)
@@ -119,7 +135,7 @@ def _observe(live: list[Live], options: Namespace, with_snapshots: bool, with_be
         arguments += [f"--k8s-{name}={value}" for name, value in limits.items() if value]
         arguments += [f"--k8s-feature-gates={format_switches(gates)}"] * bool(gates)
         with tempfile.TemporaryDirectory(prefix="kubematrix-diff-") as scratch:
-            run_behaviours(live, arguments, options.out or Path(scratch))
+            behaviours.run_behaviours(live, arguments, options.out or Path(scratch))
 
 
 @contextmanager

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from kubematrix.diff.sources import Live, side_of
 from kubematrix.model.errors import KubematrixError
+from kubematrix.model.verdict import objections
 from kubematrix.report import store
+from kubematrix.report.folder import ReportFolder
+
+FOLDERS = ("matrix", "matrix-1", "matrix-2")
+"""Of the report of one run for both sides, and of a run for each."""
+_FAILED = "the behaviours could not be run, for the reason above. --no-behaviours leaves them out."
 
 
 def run_behaviours(sources: Sequence[Live], arguments: Sequence[str], folder: Path) -> None:
@@ -16,12 +22,17 @@ def run_behaviours(sources: Sequence[Live], arguments: Sequence[str], folder: Pa
     alike = len({(source.backend.name, source.backend.options) for source in sources}) == 1
     one_run = alike and len({source.side.version for source in sources}) == len(sources)
     for number, group in enumerate([sources] if one_run else [[source] for source in sources], 1):
-        report = folder / ("matrix" if one_run else f"matrix-{number}")
-        _run([*_options(group), *arguments, f"--k8s-report={report}"])
+        report = folder / FOLDERS[0 if one_run else number]
+        ReportFolder(report, option="--out").begin()  # an earlier run's results must not stand in for this one's
+        status = _run([*_options(group), *arguments, f"--k8s-report={report}"])
         results = store.load(report)
+        columns = {column.version: column for column in results.columns}
+        if status and not objections(results):  # it failed in a way that its results don't tell
+            raise KubematrixError(_FAILED)
         for source in group:
-            column = next(column for column in results.columns if column.version == source.side.version)
-            found = side_of(results, column)
+            if source.side.version not in columns:
+                raise KubematrixError(_FAILED)
+            found = side_of(results, columns[source.side.version])
             source.side.behaviours = found.behaviours
             source.side.problems += found.problems
 
@@ -35,7 +46,7 @@ def _options(group: Sequence[Live]) -> list[str]:
     return words + ["--k8s-allow-cluster-changes"] * backend.options.allow_cluster_changes
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str]) -> int:
     # Its progress goes to standard error, which leaves standard output to the diff.
     command = [sys.executable, "-P", "-m", "kubematrix", "run", *arguments]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2) as process:
@@ -46,4 +57,5 @@ def _run(arguments: list[str]) -> None:
             process.wait()  # while it ends its clusters
             raise
     if status not in (0, 1):
-        raise KubematrixError("the behaviours could not be run, for the reason above. --no-behaviours leaves them out.")
+        raise KubematrixError(_FAILED)
+    return status

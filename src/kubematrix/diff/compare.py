@@ -10,10 +10,10 @@ from kubematrix.diff.topics import DISCOVERED, TOPICS
 
 
 def compare(before: Side, after: Side) -> Diff:
-    complete = not (before.problems or after.problems)
-    diff = Diff(format=FORMAT, complete=complete, compared=[], changes=[], gaps=[], before=before, after=after)
+    diff = Diff(format=FORMAT, complete=False, compared=[], changes=[], gaps=[], before=before, after=after)
     _compare_behaviours(diff)
     _compare_snapshots(diff)
+    diff.complete = bool(diff.compared) and not (before.problems or after.problems)
     order = list(TOPICS)
     kinds = ("removed", "changed", "added")
     # A gate that is switched matters more than one that is only promoted.
@@ -97,9 +97,8 @@ def _compare_snapshots(diff: Diff) -> None:
         diff.gaps += [replace(gap, reason=f"on {' and '.join(where)}: {gap.reason}") for gap, where in gaps.items()]
         if topic in common:
             diff.compared.append(topic)
-            unseen = tuple(gap.prefix for gap in gaps)
             found = _differences(topic, old.facts[topic], new.facts[topic])
-            diff.changes += [change for change in found if not change.subject.startswith(unseen)]
+            diff.changes += [change for change in found if not any(gap.covers(change.subject) for gap in gaps)]
         elif not gaps:
             diff.gaps.append(Gap(topic=topic, reason="a stored side does not have them"))
     _drop_implied(diff)

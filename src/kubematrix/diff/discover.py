@@ -1,6 +1,7 @@
 """Takes snapshots: starts an API server for each side, and runs the probes on it."""
 
 import queue
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -25,6 +26,7 @@ class _Found:
     snapshot: Snapshot
     minor: Version
     helps: dict[str, str]
+    problems: list[str]
     apiserver: Path | None = None
 
 
@@ -36,6 +38,7 @@ def discover(sources: Sequence[Live], setup: Setup, *, together: bool = True) ->
         _add_idle_metrics(*found)
     for source, one in zip(sources, found, strict=True):
         source.side.snapshot = one.snapshot
+        source.side.problems += one.problems
 
 
 def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
@@ -46,7 +49,7 @@ def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
         try:
             if not started.access:
                 raise ClusterError(started.error)
-            answers.put((index, _survey(backends.attach(started.access))))
+            answers.put((index, _survey(backends.attach(started.access), sources[index].backend.cancelled)))
         except Exception as error:
             answers.put((index, error))
         pools[index].stop(started.key, logs=None, keep=False)
@@ -62,14 +65,16 @@ def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
                 raise answer
             found[index] = answer
     finally:
+        for source in sources:  # both at once, as each close waits
+            source.backend.cancelled.set()
         for source, pool in zip(sources, pools, strict=True):
             pool.close()
             source.side.problems += pool.problems
     return [found[index] for index in sorted(found)]
 
 
-def _survey(cluster: RunningCluster) -> _Found:
-    survey = Survey(cluster)
+def _survey(cluster: RunningCluster, cancelled: threading.Event) -> _Found:
+    survey = Survey(cluster, cancelled)
     with ThreadPoolExecutor() as threads:
         others = [threads.submit(probe, survey) for probe in (schemas.probe_fields, flags.probe, defaults.probe)]
         resources.probe(survey)
@@ -78,11 +83,10 @@ def _survey(cluster: RunningCluster) -> _Found:
         for other in others:
             other.result()
     helps = metrics.probe(survey)  # last, when the most have been used
-    found = _Found(survey.snapshot, cluster.access.spec.version.line, helps)
+    found = _Found(survey.finish(), cluster.access.spec.version.line, helps, sorted(set(survey.problems)))
     cluster.check_health()  # what a broken cluster refused is no gap
     with suppress(KubematrixError):
         found.apiserver = cluster.program("kube-apiserver")
-    found.snapshot.gaps.sort(key=lambda gap: (gap.topic, gap.prefix))
     return found
 
 

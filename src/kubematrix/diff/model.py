@@ -19,8 +19,12 @@ class Gap(msgspec.Struct, frozen=True, kw_only=True):
 
     topic: str
     prefix: str = ""
-    """How its subjects begin. Empty for the whole topic."""
+    """The words with which its subjects begin. Empty for the whole topic."""
     reason: str
+
+    def covers(self, subject: str) -> bool:
+        """By whole words: "v1 Service" is not about "v1 ServiceAccount"."""
+        return not self.prefix or f"{subject} ".startswith(f"{self.prefix.rstrip()} ")
 
 
 class Snapshot(msgspec.Struct, kw_only=True):
@@ -71,7 +75,7 @@ class Diff(msgspec.Struct, kw_only=True):
 
     format: int
     complete: bool
-    """False if a run that it rests on broke or did not finish. Each side's `problems` say how."""
+    """False if a run behind it broke or did not finish, as each side's `problems` say, or if nothing was compared."""
     compared: list[str]
     """The topics that both sides have."""
     changes: list[Change]

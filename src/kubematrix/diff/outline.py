@@ -41,7 +41,9 @@ class Outline:
 
     @property
     def answer(self) -> str:
-        if self.diff.changes:
+        if not self.diff.compared:
+            found = "Nothing could be compared"
+        elif self.diff.changes:
             found = (
                 f"{counted(len(self.diff.changes), 'change')}, of which {len(self.breaking) or 'none'} can break users"
             )

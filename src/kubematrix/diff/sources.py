@@ -50,6 +50,12 @@ def both_sides_of(word: str) -> list[Side]:
     return sides
 
 
+def file_of(word: str) -> Path | None:
+    """The file or folder from which a side is read, if it is a stored one."""
+    live = word == "binaries" or word.partition(":")[0] == "existing" or _is_version(word)
+    return None if live else Path(_file_and_choice(word)[0])
+
+
 def stored_sides(path: Path) -> list[Side]:
     if path.is_dir():
         path /= "diff.json" if (path / "diff.json").exists() else "results.json"
@@ -94,7 +100,7 @@ def narrow(side: Side, patterns: list[str]) -> None:
     if side.behaviours is None:
         return
     chosen: dict[str, Seen] = {}
-    for glob in " ".join(patterns).replace(",", " ").split():
+    for glob in " ".join(patterns).replace(",", " ").split() or [""]:
         matches = {
             id: seen for id, seen in side.behaviours.items() if id == glob or fnmatchcase(id.lower(), glob.lower())
         }
@@ -106,7 +112,7 @@ def narrow(side: Side, patterns: list[str]) -> None:
 
 def _stored_side(word: str) -> Side:
     """FILE, or FILE@VERSION, or FILE@VERSION/BACKEND, or FILE@before and FILE@after."""
-    file, choice = (word, "") if _exists(word) or "@" not in word else word.rsplit("@", 1)
+    file, choice = _file_and_choice(word)
     if not _exists(file):
         raise InputError(f"{word!r} is neither a version nor a file. A side is {_FORMS}.")
     sides = chosen = stored_sides(Path(file))
@@ -125,6 +131,11 @@ def _stored_side(word: str) -> Side:
     if snapshot := chosen[0].snapshot:
         snapshot.metrics_checked = False  # that was against its partner of the time
     return chosen[0]
+
+
+def _file_and_choice(word: str) -> tuple[str, str]:
+    file, at, choice = word.rpartition("@")
+    return (file, choice) if at and not _exists(word) else (word, "")
 
 
 def _live(backend: Backend) -> Live:

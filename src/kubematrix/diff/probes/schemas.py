@@ -32,6 +32,8 @@ def probe_values(survey: Survey) -> None:
             seconds=SETTLE_SECONDS,
             describe=lambda paths: f"it lacks {sorted(wanted - paths)}",
         )
+        for path in sorted(wanted - paths):
+            survey.gap("values", f"{path.partition('/')[2]} ", "it has no OpenAPI v3 document")
         for path in sorted(paths):
             # A type is in no document but those that use it, so one that is refused leaves no false difference.
             with survey.or_gap("values", prefix=f"{path.partition('/')[2]} "):
