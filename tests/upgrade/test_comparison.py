@@ -47,6 +47,26 @@ def test_pods(before, after, drained, kinds):
     assert [(finding.kind, finding.object) for finding in findings] == [(k, "Deployment shop/web") for k in kinds]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "drained", "kinds"),
+    [
+        ("Running", "Failed", "", ["rolled"]),
+        ("Running", "Failed", "a", []),
+        ("Running", "Succeeded", "", []),
+        ("Failed", "Failed", "", []),
+    ],
+)
+def test_a_pod_that_is_never_restarted(before, after, drained, kinds):
+    once = {"spec": {"restartPolicy": "Never"}}
+    snapshots = [with_pods([pod("a", owner="Task", phase=phase) | once]) for phase in (before, after)]
+    assert [finding.kind for finding in compare(*snapshots, set(drained))] == kinds
+
+
+def test_an_object_that_is_gone_from_the_start_is_named():
+    (note,) = Snapshot({"Service a": Stored(THING), "Service b": Stored(None, "it is gone")}).blind_spots()
+    assert note.startswith("Service b was not followed")
+
+
 def test_a_container_that_is_still_stopping_counts_as_restarted():
     after = with_pods([pod("a")])
     after.kills["event", "1"] = {"involvedObject": {"uid": "a"}, "message": "definition changed"}

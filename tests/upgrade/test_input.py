@@ -1,10 +1,14 @@
+from functools import partial
+from unittest.mock import Mock
+
 import pytest
 
 from kubematrix.binaries.images import WORKLOAD_IMAGE, write_archive
 from kubematrix.cli import main
+from kubematrix.client.reply import Reply
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.versions import Version
-from kubematrix.upgrade import images, route
+from kubematrix.upgrade import images, route, workloads
 
 RELEASES = [Version.parse(text) for text in ("1.25.3", "1.29.4", "1.32.2", "1.32.3", "1.33.4", "1.34.0", "1.34.3")]
 
@@ -67,3 +71,14 @@ def test_a_file_that_is_no_image_archive(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     with pytest.raises(InputError, match="not an image archive"):
         images.images_in(tmp_path / "notes.txt")
+
+
+def test_an_object_that_no_server_stores_is_refused():
+    def answer(method, path, *_, **__):
+        served = b'{"resources": [{"kind": "TokenReview", "name": "tokenreviews", "namespaced": false}]}'
+        return Reply(method, path, 200, {}, served if method == "GET" else b'{"metadata": {}}')
+
+    api = Mock(request=answer, **{"quiet.get": partial(answer, "GET")})
+    review = workloads.Item("a.yaml:1", {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview"})
+    with pytest.raises(InputError, match="a TokenReview is not stored"):
+        workloads.apply(api, [review])

@@ -25,7 +25,7 @@ def compare(before: Snapshot, after: Snapshot, drained: set[str]) -> list[Findin
         if old.body and old.body["metadata"]["uid"] not in drained
         for finding in _of_object(name, old, after.objects.get(name, Stored(None, "it is gone")))
     ]
-    return [*findings, *_rolled(before, after, drained), *_restarted(before, after)]
+    return [*findings, *_rolled(before, after, drained), *_failed(before, after, drained), *_restarted(before, after)]
 
 
 def _of_object(name: str, old: Stored, new: Stored) -> Iterator[Finding]:
@@ -74,6 +74,15 @@ def _rolled(before: Snapshot, after: Snapshot, drained: set[str]) -> Iterator[Fi
         details += [f"these pods ended: {', '.join(sorted(ended))}"] if ended else []
         if details:
             yield Finding("rolled", workload, "; ".join(details))
+
+
+def _failed(before: Snapshot, after: Snapshot, drained: set[str]) -> Iterator[Finding]:
+    """A pod that may finish has not merely finished if it fails. A Job makes another."""
+    for uid, pod in before.pods.items():
+        may_finish = dig(pod, "spec.restartPolicy") != "Always" and controller_of(pod).get("kind") != "Job"
+        if may_finish and not has_ended(pod) and uid not in drained:
+            if dig(after.pods.get(uid), "status.phase") == "Failed":
+                yield Finding("rolled", _workload(pod), f"the pod {pod['metadata']['name']} failed")
 
 
 def _by_workload(snapshot: Snapshot) -> dict[str, list[Object]]:

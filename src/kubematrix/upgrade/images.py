@@ -26,7 +26,7 @@ def images_in(archive: Path) -> set[str]:
             return {_in_full(tag) for image in json.load(index) for tag in image["RepoTags"] or []} if index else set()
     except OSError as error:
         raise InputError(f"can't read {archive}: {error.strerror or error}. Check the path.") from None
-    except (tarfile.TarError, EOFError, KeyError, TypeError, ValueError):
+    except (tarfile.TarError, EOFError, AttributeError, KeyError, TypeError, ValueError):
         raise InputError(f"{archive} is not an image archive. Write one with docker save.") from None
 
 

@@ -16,7 +16,7 @@ from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import ApiError, dig
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.manifests import Manifest
-from kubematrix.model.errors import ClusterError, InputError, Unavailable
+from kubematrix.model.errors import ClusterError, InputError, KubematrixError, Unavailable
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.model.versions import Version
 from kubematrix.testing.machines import Machine
@@ -96,7 +96,7 @@ class _Rehearsal:
                 self._progress(f"upgrading {node.name if node else 'the control plane'} to {new.release}")
                 try:
                     self._take(step, new, node)
-                except (ClusterError, InputError, ApiError, WaitExpired) as error:
+                except (KubematrixError, OSError, ApiError, WaitExpired) as error:
                     report.error = f"upgrading {step.part} to {new.release}: {error}"
                     return report
         report.quiet = not report.disruptions()
@@ -116,6 +116,7 @@ class _Rehearsal:
         self._await_components(version, [])
         self._choose_targets()
         self._last = snapshot.take(self._api, self._load.items)
+        self._load.notes += self._last.blind_spots()
 
     def _choose_targets(self) -> None:
         skipped = []

@@ -1,13 +1,13 @@
 """Waits until the workloads are as their owners want them, and stay so."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from kubematrix.client.api import Api
 from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import Object, condition, dig, has_condition
-from kubematrix.client.waiting import WaitExpired, poll
+from kubematrix.client.waiting import poll
 from kubematrix.upgrade.snapshot import CLAIMS, PODS, everything, has_ended, title_of
 
 _STEADY_SECONDS = 2
@@ -19,19 +19,22 @@ _WORKLOADS = [
 
 
 def settle(api: Api, seconds: float, watchdog: Callable[[], None]) -> dict[str, str]:
-    """Returns what is still unsettled at the deadline, each with why."""
-    obstacles: dict[str, str] = {}
-    calm_since = time.monotonic()
+    """Returns what is still unsettled at the deadline, each with why. A calm that began before it must still last."""
+    began = calm_since = time.monotonic()
 
-    def steady() -> bool:
-        nonlocal obstacles, calm_since
+    def look() -> dict[str, str]:
         _provide_volumes(api)
-        if obstacles := dict(_obstacles(api)):
-            calm_since = time.monotonic()
-        return not obstacles and time.monotonic() - calm_since >= _STEADY_SECONDS
+        return dict(_obstacles(api))
 
-    with suppress(WaitExpired):
-        poll("the workloads to settle", steady, seconds=seconds, watchdog=watchdog, longest_pause=0.5)
+    def decided(obstacles: dict[str, str]) -> bool:
+        nonlocal calm_since
+        if obstacles:
+            calm_since = time.monotonic()
+            return calm_since - began >= seconds
+        return time.monotonic() - calm_since >= _STEADY_SECONDS
+
+    obstacles = poll("the workloads to settle", look, decided, seconds=math.inf, watchdog=watchdog, longest_pause=0.5)
+    watchdog()  # a short wait never asks it, and the status that a dead component left looks calm
     return obstacles
 
 

@@ -31,6 +31,14 @@ class Snapshot:
     kills: dict[tuple[str, str], Object] = field(default_factory=dict)
     """The events by which a kubelet says that it stops a container, by their uid and count."""
 
+    def blind_spots(self) -> list[str]:
+        """Of the first snapshot: the objects about which no later one can tell anything."""
+        return [
+            f"{name} was not followed, as it could not be read before any upgrade: {stored.trouble}"
+            for name, stored in self.objects.items()
+            if not stored.body
+        ]
+
 
 def everything(api: Api, resource: Resource) -> list[Object]:
     reply, things = list_objects(api, resource)

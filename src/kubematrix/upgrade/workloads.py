@@ -103,7 +103,7 @@ def apply(api: Api, items: list[Item]) -> None:
         final = [refusal for refusal in refusals if refusal[1] in (400, 422)]
         if final or time.monotonic() > deadline:
             causes = "".join(f"\n  {item.source}: {cause}" for item, _, cause in final or refusals)
-            raise InputError(f"Kubernetes {api.version()} refuses these before any upgrade. Mend them first:{causes}")
+            raise InputError(f"Kubernetes {api.version()} refuses these. Mend them first:{causes}")
         waiting = [item for item, _, _ in refusals]
         time.sleep(0.3)
 
@@ -118,5 +118,7 @@ def _apply(api: Api, discovery: Discovery, item: Item) -> tuple[int, str] | None
         reply = item.send(api)
     if not reply.ok:
         return reply.status, f"{item.title}: {reply.message}"
-    item.body["metadata"]["name"] = reply.body["metadata"]["name"]
+    if not (name := dig(reply.body, "metadata.name")):  # a review, which is answered and forgotten
+        return 400, f"a {item.body['kind']} is not stored, so it can't go through an upgrade"
+    item.body["metadata"]["name"] = name
     return None
