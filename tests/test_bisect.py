@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubematrix.bisect import views
+from kubematrix.bisect import runner, views
 from kubematrix.bisect.search import Probe, bisect
 from kubematrix.cli import main
-from kubematrix.model.errors import ClusterError, Unavailable
+from kubematrix.model.behaviours import Behaviour
+from kubematrix.model.errors import ClusterError, InputError, Unavailable
 from kubematrix.model.results import Result
 from kubematrix.model.versions import Version
 from tests.product import kubematrix
+from tests.report.samples import run_of, save
 
 V = Version.parse
 RELEASES = [Version(1, minor, patch) for minor in range(17, 35) for patch in range(12)]
@@ -62,6 +64,22 @@ def test_the_change_is_between_the_two_whatever_is_missing_or_errors(first, miss
     older, newer = (probe.release for probe in found.change)
     assert older < first <= newer
     assert all(release in found.gap for release in RELEASES if older < release < newer and release.line == newer.line)
+
+
+def test_a_minor_whose_newest_patch_gives_no_answer_is_a_gap_as_a_whole():
+    found = search("1.29", "1.31", lambda release: {29: "absent", 30: "error", 31: "present"}[release.minor])
+    assert list(found.gap) == [release for release in RELEASES if release.minor == 30]
+
+
+def test_a_run_that_stopped_early_gives_no_answer(tmp_path, monkeypatch):
+    def probe(results):
+        monkeypatch.setattr(runner, "_output", lambda command: str(save(results, tmp_path / "1.34.3")))
+        return runner.Runner("test_own.py", [], tmp_path)(V("1.34.3"))
+
+    assert probe(run_of({"1.34.3": {"a/x": "fail"}})).state == "absent"
+    assert probe(run_of({"1.34.3": {"a/x": "fail"}}, complete=False)).state is None
+    with pytest.raises(InputError, match="is 2 tests"):
+        probe(run_of({"1.34.3": {"a/x": "fail"}}, complete=False, behaviours=[Behaviour(id="a/y")]))
 
 
 def test_a_change_that_comes_with_a_minor_takes_one_look_at_its_patches():

@@ -7,12 +7,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from kubematrix.bisect.search import Probe
 from kubematrix.model.errors import InputError
-from kubematrix.model.results import Results
 from kubematrix.model.versions import Version
+from kubematrix.report import store
+from kubematrix.report.rerun import node_id
 
 _SHOWN_LINES = 8
 _ENDING_SECONDS = 200
@@ -32,21 +31,23 @@ class Runner:
         except OSError as error:
             raise InputError(f"can't write to {report}: {error.strerror}. Choose another --k8s-report.") from None
         arguments = [f"--k8s-version={release}", f"--k8s-report={report}", *self.options, "-n0", "-q", "--tb=short"]
-        output = _output([sys.executable, "-m", *self._selection(release), *arguments])
+        output = _output([sys.executable, *self._selection(release), *arguments])
         try:
-            cells = msgspec.json.decode((report / "results.json").read_bytes(), type=Results).results
-        except (OSError, msgspec.DecodeError):
-            cells = []
-        if len(cells) > 1:
-            names = ", ".join(sorted(cell.behaviour for cell in cells))
-            raise InputError(f"{self.behaviour} is {len(cells)} tests. Choose one: {names}")
-        return Probe(release, cells[0]) if cells else Probe(release, None, _trouble(output))
+            results = store.load(report)
+        except InputError:
+            return Probe(release, None, _trouble(output))
+        if len(tests := sorted(row.id for row in results.behaviours)) > 1:  # with -x, only the first has a cell
+            raise InputError(f"{self.behaviour} is {len(tests)} tests. Choose one: {', '.join(tests)}")
+        if not results.results:
+            return Probe(release, None, _trouble(output))
+        if not results.complete:
+            return Probe(release, None, "its run did not finish")
+        return Probe(release, results.results[0])
 
     def _selection(self, release: Version) -> list[str]:
         if not is_node_id(self.behaviour):
-            return ["kubematrix", "run", f"--k8s-behaviour={self.behaviour}"]
-        # The release is the last of a test's parameters.
-        return ["pytest", f"{self.behaviour[:-1]}-{release}]" if self.behaviour.endswith("]") else self.behaviour]
+            return ["-P", "-m", "kubematrix", "run", f"--k8s-behaviour={self.behaviour}"]
+        return ["-m", "pytest", node_id(self.behaviour, str(release))]
 
 
 def is_node_id(behaviour: str) -> bool:

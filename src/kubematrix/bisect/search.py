@@ -48,7 +48,15 @@ class Bisection:
         if not self.change:
             return {}
         older, newer = (probe.release for probe in self.change)
-        return {version: why for version, why in sorted(self.stepped_over.items()) if older < version < newer}
+        # The newest patch stood for its minor. With no answer from it, nothing is known of the earlier ones.
+        untried = {
+            Version(1, newest.minor, patch): "not tried"
+            for newest in self.stepped_over
+            if newest.line != newer.line
+            for patch in range(newest.patch or 0)
+        }
+        unknown = sorted((untried | self.stepped_over).items())
+        return {version: why for version, why in unknown if older < version < newer}
 
 
 def bisect(

@@ -10,11 +10,15 @@ from kubematrix.model.results import Column
 def rerun_command(behaviour: Behaviour, column: Column) -> str:
     options = ["--k8s-version", column.version, *(["--k8s-backend", column.backend] if column.backend else [])]
     if test := behaviour.test:
-        # In the id of a test with parameters of its own, the version is the last one.
-        words = ["pytest", f"{test[:-1]}-{column.version}]" if test.endswith("]") else test, *options]
+        words = ["pytest", node_id(test, column.version), *options]
     else:
         words = ["kubematrix", "run", *options, "--k8s-behaviour", behaviour.id]
     return shlex.join([*words, *settings_of(column)])
+
+
+def node_id(test: str, version: str) -> str:
+    """In the id of a test with parameters of its own, the version is the last one."""
+    return f"{test[:-1]}-{version}]" if test.endswith("]") else test
 
 
 def settings_of(column: Column) -> list[str]:
