@@ -74,6 +74,13 @@ def test_a_broken_input_is_named_and_the_others_are_reported(report, tmp_path):
     assert (merged.complete, len(merged.results)) == (False, 1)
 
 
+def test_an_only_input_that_is_broken_leaves_no_older_report(report, tmp_path):
+    assert report("jobs/a", "--out", "out")[0] == 0
+    (tmp_path / "jobs/a/results.json").write_text('{"format": 1, "comp')
+    assert report("jobs/a", "--out", "out")[0] == 2
+    assert "incomplete" in (tmp_path / "out/badge.svg").read_text()
+
+
 @pytest.mark.parametrize("words", [["typo"], ["jobs/a", "typo"], ["jobs/b", "--baseline", "typo"]])
 def test_a_mistyped_path_spoils_no_input(report, tmp_path, words):
     before = (tmp_path / "jobs/a/results.json").read_bytes()

@@ -53,7 +53,7 @@ def run(options: Namespace) -> int:
             unreadable.append(str(error))
     # One broken job must not cost the report of the others. But a mistyped path must not spoil an input.
     in_place = any(file.parent.resolve() == options.out.resolve() for file in files)
-    if unreadable and (in_place or not (loaded or expected)):
+    if unreadable and (in_place or not (expected or any(file.exists() for file in files))):
         raise InputError("\n".join(unreadable))
 
     folder = ReportFolder(options.out, baselines=baselines, option="--out")
