@@ -1,11 +1,15 @@
-"""How any command ends when something goes wrong. `report` stands for them all."""
+"""How any command ends when something goes wrong. Mostly `report` stands for them all."""
 
 import signal
 import subprocess
+import threading
+import time
 from pathlib import Path
 
 import pytest
 
+from kubematrix.backends.native import NativeBackend
+from kubematrix.binaries import progress
 from kubematrix.cli import main, report
 from kubematrix.model.errors import InputError
 from tests.product import KUBEMATRIX
@@ -51,3 +55,20 @@ def test_a_full_disk_is_one_message(tmp_path):
         command = [*KUBEMATRIX, "report", "job", "--out=out"]
         done = subprocess.run(command, cwd=tmp_path, stdout=full, stderr=subprocess.PIPE, text=True, timeout=120)
     assert (done.returncode, done.stderr) == (2, "kubematrix: [Errno 28] No space left on device\n")
+
+
+@pytest.mark.parametrize("command", ["check pod.yaml --k8s-version=1.34", "diff 1.34 1.34 --k8s-max-clusters=1"])
+def test_an_interrupt_does_not_wait_for_a_download(tmp_path, monkeypatch, empty_cache, mirror, command):
+    given_up = []
+
+    def download(backend, spec):
+        time.sleep(0.5)  # until the command waits for it
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        given_up.append(progress.cancelled.wait(10))
+        raise InterruptedError
+
+    mirror.publish("1.34.1")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(NativeBackend, "prepare", download)
+    Path("pod.yaml").write_text("apiVersion: v1\nkind: Pod")
+    assert (main([*command.split(), "--k8s-backend=native"]), given_up) == (130, [True])

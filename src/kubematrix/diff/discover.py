@@ -12,6 +12,7 @@ from pathlib import Path
 from kubematrix import backends
 from kubematrix.backends.base import RunningCluster
 from kubematrix.backends.pool import Pool, Started
+from kubematrix.binaries import progress
 from kubematrix.diff.model import Snapshot
 from kubematrix.diff.probes import defaults, flags, metrics, rbac, resources, schemas
 from kubematrix.diff.probes.survey import Survey
@@ -65,11 +66,13 @@ def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
                 raise answer
             found[index] = answer
     finally:
-        for source in sources:  # both at once, as each close waits
-            source.backend.cancelled.set()
+        # All at once, as each close waits for what is under way.
+        for cancelled in (progress.cancelled, *(source.backend.cancelled for source in sources)):
+            cancelled.set()
         for source, pool in zip(sources, pools, strict=True):
             pool.close()
             source.side.problems += pool.problems
+        progress.cancelled.clear()
     return [found[index] for index in sorted(found)]
 
 
