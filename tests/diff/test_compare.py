@@ -68,6 +68,13 @@ def test_what_a_side_could_not_see_is_a_gap_and_no_change():
     assert Outline(diff).gaps[1:] == ["a/v1: on 1.34.3-vendor: 503", "Built-in RBAC roles: on 1.34.3-vendor: 403"]
 
 
+def test_a_gap_hides_no_subject_that_only_begins_like_it():
+    old = side("1.34.3", defaults={"v1 Service": {"a": "1"}, "v1 ServiceAccount": {"a": "1"}})
+    gaps = [Gap(topic="defaults", prefix="v1 Service", reason="403")]
+    new = side("1.34.3", gaps, defaults={"v1 Service": {}, "v1 ServiceAccount": {}})
+    assert [change.subject for change in compare(old, new).changes] == ["v1 ServiceAccount"]
+
+
 def test_one_change_is_told_once():
     old = side("1.33.4", fields={"Pod": {}}, values={"Pod": {}})
     resources = {"a/v1 things": {}, "a/v1 things/status": {}, "v1 pods/resize": {}}
@@ -110,6 +117,6 @@ def test_behaviours_that_can_break_come_first_and_a_cell_with_no_verdict_is_a_ga
 
 
 def test_a_clusters_text_cant_steer_the_terminal():
-    diff = compare(side("1.34.3"), side("1.34.3", flags={"--a\x1b[2J[bold]": {"default": "\x07"}}))
-    assert "+ --a?[2J[bold]  default: ?\n" in views.as_text(diff)
+    diff = compare(side("1.34.3"), side("1.34.3", flags={"--a\x1b[2J[bold]": {"default": "\x07\nb"}}))
+    assert "+ --a?[2J[bold]  default: ? b\n" in views.as_text(diff)
     assert "--a?[2J[bold]" in views.as_text(diff, colour=True)

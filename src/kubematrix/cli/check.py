@@ -1,6 +1,7 @@
 """kubematrix check: your manifests, on a real API server of each version."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from rich.console import Console
 
 from kubematrix import backends
 from kubematrix.backends.base import BackendOptions
@@ -16,16 +16,17 @@ from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.backends.selection import select
 from kubematrix.check import runner
 from kubematrix.check.inspector import NAMESPACE_NAME
-from kubematrix.check.results import Checked, plural
+from kubematrix.check.results import Checked
 from kubematrix.check.views import terminal
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.output import in_colour, show, tell
+from kubematrix.cli.shared import add_options, backend_name, values
 from kubematrix.files import write_atomically
 from kubematrix.manifests import Manifest, read
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import parse_selectors
 from kubematrix.plugin import settings
 from kubematrix.plugin.options import OPTIONS
-from kubematrix.report.terminal import printable
+from kubematrix.report.matrix import counted
 
 _SHARED = "version backend context node-image binaries mirror feature-gates component-flag max-clusters"
 _VIEWS = {"markdown": "Markdown", "junit": "JUnit XML", "html": "a page that stands alone"}
@@ -45,35 +46,34 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    outputs = {view: _writable(view, path, options.paths) for view in _VIEWS if (path := getattr(options, view))}
+    # First, so that no file shows an earlier run's answer, however this one ends.
+    for view, path in outputs.items():
+        if not _is_stream(path):
+            _write(view, path, Checked(errors=["the check did not finish"]))
     given = values(options)
-    given["backend"] = (given["backend"] or "auto").strip().lower()
+    given["backend"] = backend_name(given)
     if not (parse_selectors(given["version"] or ()) or given["binaries"] or given["backend"] == "existing"):
         raise InputError("name the versions to check on, as in: kubematrix check deploy/ --k8s-version 1.33,1.34")
     if options.namespace is not None and not NAMESPACE_NAME.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} can't name a namespace. Use lower-case letters, digits and hyphens.")
-    outputs = {view: _writable(view, path) for view in _VIEWS if (path := getattr(options, view))}
 
     reading = read(options.paths)
     for problem in reading.problems:
-        _tell(str(problem))
-    checked = Checked(errors=["the check did not finish"])
-    try:
-        if reading.manifests:
-            checked = _check(given, reading.manifests, options.namespace)
-        else:
-            checked = Checked(errors=[f"there is nothing to check: no Kubernetes object in {', '.join(options.paths)}"])
-    finally:  # so that no file shows an earlier run's answer
-        checked.unreadable, checked.skipped = reading.problems, reading.skipped
-        for view, path in outputs.items():
-            _write(path, import_module(f"kubematrix.check.views.{view}").render(checked))
+        tell(str(problem))
+    if reading.manifests:
+        checked = _check(given, reading.manifests, options.namespace)
+    else:
+        checked = Checked(errors=[f"there is nothing to check: no Kubernetes object in {', '.join(options.paths)}"])
+    checked.unreadable, checked.skipped = reading.problems, reading.skipped
+    for view, path in outputs.items():
+        _write(view, path, checked)
     for error in checked.errors:
-        _tell(f"kubematrix: {error}")
+        tell(f"kubematrix: {error}")
     if options.json:
         print(json.dumps(msgspec.to_builtins(checked), indent=2))
     else:
-        console = Console()
-        text = terminal.render(checked, colour=console.is_terminal and not console.no_color)
-        sys.stdout.write(text.encode(console.encoding, "replace").decode(console.encoding))
+        show(terminal.render(checked, colour=in_colour()))
     return checked.status
 
 
@@ -92,28 +92,35 @@ def _check(given: dict[str, Any], manifests: list[Manifest], namespace: str | No
     leftovers = remove_abandoned().failures
     specs = [runner.spec_for(column.version, chosen.setup) for column in chosen.columns]
     if sys.stderr.isatty():
-        _tell(f"checking {plural(len(manifests), 'object')} on {', '.join(spec.release for spec in specs)}")
+        tell(f"checking {counted(len(manifests), 'object')} on {', '.join(spec.release for spec in specs)}")
     checked = runner.check_on(backend, specs, manifests, namespace=namespace or "default", at_once=chosen.max_clusters)
     checked.notes += [*(f"{gap.requested} was left out: {gap.reason}" for gap in chosen.skipped), *leftovers]
     return checked
 
 
-def _writable(view: str, path: Path) -> Path:
+def _writable(view: str, path: Path, inputs: list[str]) -> Path:
+    if os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise InputError(f"--{view} takes the file to write, and {path} is one to check.")
     if path.suffix.lower() in (".yaml", ".yml", ".json") or path.is_dir():
         raise InputError(f"--{view} takes the file to write, and {path} is a folder or is named like a manifest.")
     return path
 
 
-def _write(path: Path, content: str) -> None:
+def _is_stream(path: Path) -> bool:
+    """/dev/stdout is one even where it leads to a file, which is then not ours to replace."""
+    return path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file())
+
+
+def _write(view: str, path: Path, checked: Checked) -> None:
+    content = import_module(f"kubematrix.check.views.{view}").render(checked)
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout
-            path.write_text(content, encoding="utf-8", errors="replace")
+        if path == Path("/dev/stdout"):
+            show(content, document=True)
+        elif _is_stream(path):
+            with path.open("a", encoding="utf-8", errors="replace") as stream:
+                stream.write(content)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path.resolve(), content)
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}. Name another file.") from None
-
-
-def _tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -2,10 +2,10 @@
 
 import datetime
 import shutil
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from kubematrix.cli.output import in_colour, show
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import Results
 from kubematrix.model.verdict import objections
@@ -53,7 +53,7 @@ def run(options: Namespace) -> int:
             unreadable.append(str(error))
     # One broken job must not cost the report of the others. But a mistyped path must not spoil an input.
     in_place = any(file.parent.resolve() == options.out.resolve() for file in files)
-    if unreadable and (in_place or not (loaded or expected)):
+    if unreadable and (in_place or not (expected or any(file.exists() for file in files))):
         raise InputError("\n".join(unreadable))
 
     folder = ReportFolder(options.out, baselines=baselines, option="--out")
@@ -64,10 +64,9 @@ def run(options: Namespace) -> int:
     merged.complete = merged.complete and not unreadable and not missing
     folder.write(merged)
 
-    width, colour = shutil.get_terminal_size().columns, sys.stdout.isatty()
-    text = terminal.render(merged, width=width, colour=colour, baselines=baselines)
+    text = terminal.render(merged, width=shutil.get_terminal_size().columns, colour=in_colour(), baselines=baselines)
     text += f"report: {terminal.printable(str(options.out / 'index.html'))}\n"
-    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, errors="replace"))
+    show(text)
     if unreadable:
         raise InputError("\n".join(unreadable))
     return 1 if objections(merged) else 0
