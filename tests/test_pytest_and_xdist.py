@@ -50,6 +50,15 @@ def test_an_xdist_group_changes_no_cell(project):
     assert (run.status, run.cells) == (0, CELLS), run
 
 
+@pytest.mark.parametrize("workers", ["-n0", "-n1"])
+def test_a_failed_teardown_of_the_session_fails_the_run(project, tmp_path, workers):
+    fixture = '@pytest.fixture(scope="session", autouse=True)\ndef late():\n    yield\n    raise OSError("too late")'
+    (tmp_path / "test_own.py").write_text(f"{TESTS}\n{fixture}")
+    run, _ = project(workers)
+    assert run.status == 1, run
+    assert "too late" in str(run.results)
+
+
 def test_the_entry_point_is_named_as_its_module():
     # pytest then skips the installed plugin where a conftest.py has loaded it, and the other way round.
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

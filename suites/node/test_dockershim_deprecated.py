@@ -34,7 +34,7 @@ def test_dockershim_deprecated(cluster, namespace, observed):
         if dig(node, "status.nodeInfo.containerRuntimeVersion").startswith("docker://")
     ]
     if not on_docker:
-        pytest.skip("needs a kubelet on Docker that takes pods: each one is tainted")
+        pytest.skip("needs a kubelet on Docker that takes pods: each one is tainted, cordoned or not ready")
     pod = namespace.start(namespace.pod("on-docker", nodeName=on_docker[0]))
     assert dig(pod, "status.containerStatuses[0].containerID").startswith("docker://")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from kubematrix.backends.base import Access, Backend, RunningCluster
+from kubematrix.binaries import progress
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.spec import Spec
 
@@ -72,16 +73,18 @@ class Pool:
         self._run(stop)
 
     def close(self) -> None:
-        """Ends every cluster, also those that are still starting."""
+        """Ends every cluster, also those that are still starting, and gives up their downloads."""
         with self._lock:
             self._closed = True
             keys = list(self._clusters)
         self._backend.cancelled.set()
+        progress.cancelled.set()
         for key in keys:
             self.stop(key, logs=None, keep=False)
         deadline = time.monotonic() + 180
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
+        progress.cancelled.clear()
         if any(thread.is_alive() for thread in self._threads):
             self.problems.append("a cluster did not stop within 180 s. Run kubematrix clean.")
 

@@ -5,7 +5,6 @@ from queue import SimpleQueue
 
 from kubematrix.backends.base import Backend
 from kubematrix.backends.pool import Pool, Started
-from kubematrix.binaries import progress
 from kubematrix.check.results import Checked
 from kubematrix.check.survey import Survey
 from kubematrix.client.reply import ApiError
@@ -76,9 +75,7 @@ def check_on(
             if waiting:
                 pool.start(waiting[0], partial(survey, waiting.pop(0)))
     finally:
-        progress.cancelled.set()  # or the close would wait for a download
         pool.close()
-        progress.cancelled.clear()
     ordered = [parts[spec.key] for spec in specs]
     return Checked(
         versions=[spec.release for spec in specs],

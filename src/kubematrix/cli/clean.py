@@ -1,12 +1,12 @@
 """kubematrix clean: removes what dead runs left, and prunes the cache."""
 
 import re
-import sys
 from argparse import ArgumentParser, Namespace
 
 from kubematrix.backends import registry
 from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.binaries import cache
+from kubematrix.cli.output import tell
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import Version
 
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     for name in cleaned.removed:
         print(f"removed {name}")
     for failure in cleaned.failures:
-        print(f"kubematrix: {failure}", file=sys.stderr)
+        tell(f"kubematrix: {failure}")
     freed = cache.discard_unfinished()
     if options.cache:
         if live := [entry.folder.name for entry in registry.entries() if entry.state != "abandoned"]:

@@ -12,7 +12,6 @@ from pathlib import Path
 from kubematrix import backends
 from kubematrix.backends.base import RunningCluster
 from kubematrix.backends.pool import Pool, Started
-from kubematrix.binaries import progress
 from kubematrix.diff.model import Snapshot
 from kubematrix.diff.probes import defaults, flags, metrics, rbac, resources, schemas
 from kubematrix.diff.probes.survey import Survey
@@ -67,12 +66,11 @@ def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
             found[index] = answer
     finally:
         # All at once, as each close waits for what is under way.
-        for cancelled in (progress.cancelled, *(source.backend.cancelled for source in sources)):
-            cancelled.set()
+        for source in sources:
+            source.backend.cancelled.set()
         for source, pool in zip(sources, pools, strict=True):
             pool.close()
             source.side.problems += pool.problems
-        progress.cancelled.clear()
     return [found[index] for index in sorted(found)]
 
 

@@ -23,7 +23,7 @@ def node_machine(cluster: Cluster, node: str | None) -> Machine:
     cluster.require("node", "machines")
     if node is None:
         if not (nodes := cluster.nodes()):
-            raise ClusterError("no node of the cluster takes pods: each one is tainted")
+            raise ClusterError("no node of the cluster takes pods: each one is tainted, cordoned or not ready")
         node = nodes[0]["metadata"]["name"]
     return cluster.machine(node)
 

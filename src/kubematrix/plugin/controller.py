@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 import pytest
 
-from kubematrix.binaries import progress
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.results import Result, Results
 from kubematrix.model.verdict import objections
@@ -30,7 +29,6 @@ class Controller:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        progress.cancelled.clear()
         self._interruption.install()
         if self._display.enabled and (reporter := session.config.pluginmanager.getplugin("terminalreporter")):
             reporter.showfspath = reporter._show_progress_info = False
@@ -93,7 +91,5 @@ class Controller:
 
     def _close(self) -> None:
         self._interruption.ending = True
-        progress.cancelled.set()
         self._fleet.close()
-        progress.cancelled.clear()
         self._display.close()

@@ -22,6 +22,7 @@ class Distributed:
     def __init__(self, settings: Settings, fleet: Fleet, lacks: dict[str, str]) -> None:
         self._settings, self._fleet, self._lacks = settings, fleet, lacks
         self._links: dict[Node, Link] = {}
+        self._scheduler = Scheduler(fleet, self._links)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Node) -> None:
@@ -41,7 +42,16 @@ class Distributed:
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_xdist_make_scheduler(self) -> "Scheduler":
-        return Scheduler(self._fleet, self._links)
+        return self._scheduler
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, error: object) -> None:
+        # A worker tears down its session's fixtures after its last test, so no test can be charged with a failure.
+        if error and self._scheduler.tests_finished:
+            cause = str(error).strip().rpartition("\n")[2]
+            self._fleet.pool.problems.append(
+                f"a worker failed after its last test, as in a teardown: {cause}"
+            )
 
 
 class Scheduler:

@@ -11,6 +11,8 @@ from kubematrix.model.errors import InputError
 from kubematrix.model.results import FORMAT, Results
 from kubematrix.report import badge, html, inputs, markdown, store
 
+_VIEWS = ("index.html", "matrix.md", "badge.svg")
+
 
 class ReportFolder:
     def __init__(self, path: Path, *, baselines: Sequence[Results] = (), option: str = "--k8s-report") -> None:
@@ -22,8 +24,7 @@ class ReportFolder:
         with self._writing():
             self.path.mkdir(parents=True, exist_ok=True)
             # First, because on a full disk the new files might not fit.
-            for name in ("results.json", "index.html", "matrix.md", "badge.svg"):
-                (self.path / name).unlink(missing_ok=True)
+            self._remove("results.json", *_VIEWS)
             self._refuse_foreign_links()
             for logs in self.path.glob("logs/kubematrix-*"):
                 shutil.rmtree(logs)
@@ -35,8 +36,9 @@ class ReportFolder:
 
     def write(self, results: Results) -> None:
         """The results, and every view of them."""
-        self.write_results(results)
         with self._writing():
+            self._remove(*_VIEWS)  # or an interruption would leave older views beside newer results
+            self.write_results(results)
             write_atomically(self.path / "index.html", html.render(results, self._baselines))
             write_atomically(self.path / "matrix.md", markdown.render(results, self._baselines))
             write_atomically(self.path / "badge.svg", badge.render(results))
@@ -52,6 +54,10 @@ class ReportFolder:
             for logs in self.path.glob("logs/kubematrix-*"):
                 if f"logs/{logs.name}" not in wanted:
                     shutil.rmtree(logs)
+
+    def _remove(self, *names: str) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
 
     def _refuse_foreign_links(self) -> None:
         # Through another user's link, root would delete and overwrite files outside the report.

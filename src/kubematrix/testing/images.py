@@ -11,6 +11,7 @@ from pathlib import Path
 from kubematrix.model.errors import InputError
 
 _REFERENCE = re.compile(r"\w[\w.:/@-]*")
+_SAVE_SECONDS = 600
 
 
 @contextmanager
@@ -25,7 +26,13 @@ def archive_of(image: str | Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         for engine in filter(shutil.which, ("docker", "podman")):
             archive = Path(folder, f"{engine}.tar")
-            saved = subprocess.run([engine, "save", "-o", archive, image], capture_output=True, text=True)
+            command = [engine, "save", "-o", str(archive), image]
+            try:
+                saved = subprocess.run(command, capture_output=True, text=True, timeout=_SAVE_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise InputError(
+                    f"{engine} did not save {image} in {_SAVE_SECONDS} s. Is it stuck?"
+                ) from None
             if saved.returncode == 0:
                 yield archive
                 return
