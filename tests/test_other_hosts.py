@@ -9,11 +9,15 @@ import tarfile
 
 import pytest
 
+from kubematrix import backends
+from kubematrix.backends import kernel
 from kubematrix.backends.certificates import Authority
 from kubematrix.backends.existing.connection import ContextApi
 from kubematrix.backends.existing.kubeconfig import read_context
 from kubematrix.binaries import conda, download
 from kubematrix.model.errors import KubematrixError
+from kubematrix.model.needs import unmet
+from kubematrix.model.versions import Version
 from tests.mirror import Mirror
 from tests.product import kubematrix, run
 
@@ -115,3 +119,10 @@ def test_all_loads_without_unix_and_only_native_blames_the_system(tmp_path):
     done = run([sys.executable, "-c", WITHOUT_UNIX], tmp_path, env={"PATH": str(tmp_path)})
     assert done.status == 0, done
     assert done.stdout.count("Linux only") == 1, done
+
+
+@pytest.mark.parametrize(("v2", "minor", "runs"), [(True, 18, False), (True, 19, True), (False, 18, True)])
+def test_a_kubelet_from_before_cgroup_v2_is_an_unmet_need(monkeypatch, v2, minor, runs):
+    monkeypatch.setattr(kernel, "has_cgroup_v2", lambda: v2)
+    reason = unmet(["node"], backends.named("native").lacks_on(Version(1, minor, 0)), nodes=1)
+    assert reason is None if runs else "predates cgroup v2" in reason

@@ -137,6 +137,10 @@ class Backend(ABC):
     def lacks(self) -> dict[str, str]:
         """The needs that no cluster of this back end can meet here, each with why and how to get it."""
 
+    def lacks_on(self, node_version: Version) -> dict[str, str]:
+        """The further needs that nodes of this release can't meet here."""
+        return {}
+
     def prepare(self, spec: Spec) -> None:  # noqa: B027
         """Fetches what `start` will need. Safe to call from another thread, and twice."""
 

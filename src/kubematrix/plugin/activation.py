@@ -22,7 +22,7 @@ def activate(config: pytest.Config, values: dict[str, Any]) -> None:
             _activate_worker(config, config.workerinput[messages.WORKER_INPUT])
         elif config.option.collectonly:
             settings, backend = resolve(values)
-            config.pluginmanager.register(Collection(settings, backend.lacks()), "kubematrix-collection")
+            config.pluginmanager.register(Collection(settings, backend), "kubematrix-collection")
         else:
             _activate_controller(config, values)
     except KubematrixError as error:
@@ -34,9 +34,9 @@ def _activate_worker(config: pytest.Config, given: dict[str, Any]) -> None:
 
     settings = msgspec.json.decode(given["settings"], type=Settings)
     backend = backends.named(settings.backend, settings.backend_options)
-    lacks = given["lacks"] if given["site"] == messages.this_site() else backend.lacks()
+    lacks = given["lacks"] if given["site"] == messages.this_site() else None
     worker = Worker(given["channel"], backend)
-    config.pluginmanager.register(Collection(settings, lacks), "kubematrix-collection")
+    config.pluginmanager.register(Collection(settings, backend, lacks), "kubematrix-collection")
     config.pluginmanager.register(Execution(settings, worker.cluster_for))
     config.pluginmanager.register(worker)
 
@@ -70,6 +70,6 @@ def _activate_controller(config: pytest.Config, values: dict[str, Any]) -> None:
     if getattr(config.option, "dist", "no") != "no" and config.option.tx:
         register(Distributed(settings, fleet, backend.lacks()))
     else:
-        register(Collection(settings, backend.lacks()), "kubematrix-collection")
+        register(Collection(settings, backend), "kubematrix-collection")
         register(Execution(settings, fleet.wait_for))
         register(Serial(fleet))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kubematrix.backends.base import Backend
 from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
 from kubematrix.model.versions import Version
@@ -19,8 +20,14 @@ _FIXTURE = "kubematrix_case"
 
 
 class Collection:
-    def __init__(self, settings: Settings, lacks: dict[str, str]) -> None:
-        self._settings, self._lacks = settings, lacks
+    def __init__(self, settings: Settings, backend: Backend, lacks: dict[str, str] | None = None) -> None:
+        """`lacks` is the back end's, where another process has asked it already."""
+        self._settings = settings
+        lacks = backend.lacks() if lacks is None else lacks
+        self._lacks = {
+            column.version: backend.lacks_on(Version.parse(column.node_version or column.version)) | lacks
+            for column in settings.columns
+        }
         self._columns = {column.version: column for column in settings.columns}
         self._unselected: set[str] = set()
         self._suites = bundled("suites").resolve()
@@ -65,7 +72,8 @@ class Collection:
             test = item.nodeid.removesuffix(f"[{version}]").replace(f"-{version}]", "]")
             is_bundled = item.path.resolve().is_relative_to(self._suites)
             declared: Declaration = declaration(item.get_closest_marker("behaviour"), item.function, test, is_bundled)
-            item.stash[JOB] = make_job(item.nodeid, declared, self._columns[version], self._settings.setup, self._lacks)
+            column, lacks = self._columns[version], self._lacks[version]
+            item.stash[JOB] = make_job(item.nodeid, declared, column, self._settings.setup, lacks)
             item.extra_keyword_matches.add(declared.behaviour.id)
 
     def _check_ids(self, items: list[pytest.Item]) -> None:

@@ -49,9 +49,7 @@ class Distributed:
         # A worker tears down its session's fixtures after its last test, so no test can be charged with a failure.
         if error and self._scheduler.tests_finished:
             cause = str(error).strip().rpartition("\n")[2]
-            self._fleet.pool.problems.append(
-                f"a worker failed after its last test, as in a teardown: {cause}"
-            )
+            self._fleet.pool.problems.append(f"a worker failed after its last test, as in a teardown: {cause}")
 
 
 class Scheduler:

@@ -30,9 +30,7 @@ def archive_of(image: str | Path) -> Iterator[Path]:
             try:
                 saved = subprocess.run(command, capture_output=True, text=True, timeout=_SAVE_SECONDS)
             except subprocess.TimeoutExpired:
-                raise InputError(
-                    f"{engine} did not save {image} in {_SAVE_SECONDS} s. Is it stuck?"
-                ) from None
+                raise InputError(f"{engine} did not save {image} in {_SAVE_SECONDS} s. Is it stuck?") from None
             if saved.returncode == 0:
                 yield archive
                 return

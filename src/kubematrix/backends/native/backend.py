@@ -69,6 +69,13 @@ class NativeBackend(Backend):
             return dict.fromkeys(NODE_NEEDS, self._obstacle)
         return kernel.kernel_lacks() | {"kubeadm": "native clusters don't use kubeadm. Use --k8s-backend kind."}
 
+    def lacks_on(self, node_version: Version) -> dict[str, str]:
+        if node_version.at_least("1.19") or not kernel.has_cgroup_v2():
+            return {}
+        return dict.fromkeys(
+            NODE_NEEDS, f"the kubelet of {node_version} predates cgroup v2. Use a host with cgroup v1."
+        )
+
     def prepare(self, spec: Spec) -> None:
         self.releases.program(spec.version, "kube-apiserver")
         tools.etcd()
@@ -83,8 +90,8 @@ class NativeBackend(Backend):
     def start(self, spec: Spec) -> "NativeCluster":
         from kubematrix.backends.native.cluster import NativeCluster
 
-        if spec.nodes and self._obstacle:
-            raise Unavailable(self._obstacle)
+        if spec.nodes and (obstacle := self._obstacle or self.lacks_on(spec.node_version).get("node")):
+            raise Unavailable(obstacle)
         self.prepare(spec)
         claim = registry.Claim(spec)
         with ExitStack() as reserved_ports:
@@ -168,7 +175,9 @@ class NativeBackend(Backend):
 
     def _describe(self, cluster: "NativeCluster") -> None:
         nodes = cluster.api.quiet.get("/api/v1/nodes").require()["items"]
-        cluster.access.lacks.update(kernel.runtime_lacks(nodes) | self.lacks())
+        cluster.access.lacks.update(
+            kernel.runtime_lacks(nodes) | self.lacks_on(cluster.access.spec.node_version) | self.lacks()
+        )
         pids = cluster.pids()
         names = [node["metadata"]["name"] for node in nodes]
         cluster.access.machines.update({CONTROL_PLANE: pids["supervisor"]} | {name: pids[name] for name in names})
