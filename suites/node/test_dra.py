@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.parts.dra_driver import dra_api_version, dra_driver
+from kubematrix.parts.dra_driver import dra_api_version, dra_driver, drops_claims
 from kubematrix.testing import dig
 
 from .scheduling import wait_unschedulable
@@ -29,9 +29,10 @@ def test_dra(cluster, namespace, observed):
         assert cluster.api.get("/apis/resource.k8s.io/v1/resourceslices").status == 404
         if cluster.serves("ResourceClaim"):
             return observed.absent("only an alpha API is served")
-        pod = namespace.pod("user", resourceClaims=[{"name": "gpu", "resourceClaimName": "shared"}])
-        assert namespace.try_create(pod, dry_run=True).dropped("spec.resourceClaims")
+        assert drops_claims(namespace)
         return observed.absent("resource.k8s.io is not served, and a pod's claims are dropped")
+    if drops_claims(namespace):
+        return observed.absent("resource.k8s.io is served, but a pod's claims are dropped")
     observed.present_so_far("node", "machines", "cluster-changes")
 
     def assert_has_device(pod):

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.parts.dra_driver import dra_api_version, dra_driver
+from kubematrix.parts.dra_driver import dra_api_version, dra_driver, drops_claims
 from kubematrix.parts.pod_resources import PodResources
 from kubematrix.parts.rpc import RpcError
 
@@ -24,8 +24,8 @@ def test_pod_resources_dynamic_resources(cluster, namespace, observed):
 
     The gate came in 1.27, and today's claims in 1.32. Before 1.34, turn on DynamicResourceAllocation with it.
     """
-    if not dra_api_version(cluster):
-        return observed.absent("the cluster serves no ResourceClaims that could be reported")
+    if not dra_api_version(cluster) or drops_claims(namespace):
+        return observed.absent("a pod can have no claims that could be reported")
 
     with dra_driver(cluster, namespace) as driver:
         namespace.create(driver.claim("gpu"))

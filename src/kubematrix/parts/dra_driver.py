@@ -25,6 +25,12 @@ def dra_api_version(cluster: Cluster) -> str | None:
     return next((version for version in candidates if cluster.serves(f"{version}/ResourceSlice")), None)
 
 
+def drops_claims(namespace: Namespace) -> bool:
+    """Whether a pod's claims are dropped. With the gate off they are, though 1.34 still serves the API."""
+    pod = namespace.pod("user", resourceClaims=[{"name": "gpu", "resourceClaimName": "shared"}])
+    return namespace.try_create(pod, dry_run=True).dropped("spec.resourceClaims")
+
+
 class DraDriver:
     def __init__(self, cluster: Cluster, namespace: Namespace, node: str, api_version: str) -> None:
         self.name = f"gpu.{namespace.name}.test"
