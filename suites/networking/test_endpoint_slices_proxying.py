@@ -7,6 +7,7 @@ from .traffic import connect
 @pytest.mark.behaviour(
     "networking/endpoint-slices-proxying",
     gate="EndpointSliceProxying",
+    also_gates="EndpointSlice",
     alpha="1.18",
     default="1.19",
     stable="1.22",

@@ -4,6 +4,8 @@ import pytest
 
 from kubematrix.testing import condition, dig, has_condition
 
+from .service_ranges import ignores_ranges
+
 # Reserved for benchmarks (RFC 2544), so that no real network uses it.
 RANGE = ipaddress.ip_network("198.18.240.0/28")
 
@@ -36,6 +38,9 @@ def test_service_cidr(cluster, namespace, observed):
         assert "not in the valid range" in outside.message
         assert cluster.api.get("/apis/networking.k8s.io/v1/servicecidrs").status == 404
         return observed.absent("the address is refused, and there is no ServiceCIDR to cover it")
+    if ignores_ranges(cluster):
+        assert "not in the valid range" in outside.message
+        return observed.absent("ServiceCIDR is served, but the old allocator refuses the address")
 
     namespace.create(namespace.web_pod("web", labels={"app": "web"}))
     namespace.create(namespace.pod("client"))

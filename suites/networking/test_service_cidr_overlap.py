@@ -4,6 +4,8 @@ import pytest
 
 from kubematrix.testing import dig, has_condition
 
+from .service_ranges import ignores_ranges
+
 
 @pytest.mark.behaviour(
     "networking/service-cidr-overlap",
@@ -29,6 +31,8 @@ def test_service_cidr_overlap(cluster, namespace, observed):
     if not cluster.serves("ServiceCIDR"):
         assert cluster.api.get("/apis/networking.k8s.io/v1/servicecidrs").status == 404
         return observed.absent("there is no ServiceCIDR")
+    if ignores_ranges(cluster):
+        return observed.absent("ServiceCIDR is served, but the API server has not made its own")
 
     pod = namespace.start(namespace.pod("neighbour"))
     for field in ("status.podIP", "status.hostIP"):

@@ -4,6 +4,7 @@ import pytest
 
 from kubematrix.testing import Setup
 
+from ..networking.service_ranges import ignores_ranges
 from .checks import pull
 
 FIRST = ipaddress.ip_network("2001:db8::/126")
@@ -31,6 +32,8 @@ def test_ipv6_cidr_overflow(cluster, namespace, observed):
     """Every address that is allocated from an IPv6 ServiceCIDR of 64 bits MUST lie within it."""
     if not cluster.serves("ServiceCIDR"):
         return observed.absent("there is no ServiceCIDR")
+    if ignores_ranges(cluster):
+        return observed.absent("ServiceCIDR is served, but the API server has not made its own")
     cluster.create("service-cidr.yaml", name=namespace.name, cidr=str(WIDE))
 
     def allocate(name):
