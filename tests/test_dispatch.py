@@ -26,11 +26,11 @@ def job(name, minor=34, seconds=1, alone=False, **spec):
 def test_the_longest_runs_first_and_a_lone_test_last():
     dispatcher = Dispatcher([job("short"), job("lone", seconds=9, alone=True), job("long", seconds=5)], 1, 1, False)
     dispatcher.to_start([LOCAL])[0].state = "ready"
-    first, second = dispatcher.next_job(LOCAL), dispatcher.next_job(LOCAL)
-    assert (first.nodeid, second.nodeid, dispatcher.next_job(LOCAL)) == ("long", "short", None)
+    first, second = dispatcher.next_job(LOCAL, 9), dispatcher.next_job(LOCAL, 9)
+    assert (first.nodeid, second.nodeid, dispatcher.next_job(LOCAL, 9)) == ("long", "short", None)
     dispatcher.finish(first)
     dispatcher.finish(second)
-    assert dispatcher.next_job(LOCAL).nodeid == "lone"
+    assert dispatcher.next_job(LOCAL, 9).nodeid == "lone"
 
 
 def test_short_tests_give_way_while_starts_take_the_cores():
@@ -42,12 +42,19 @@ def test_short_tests_give_way_while_starts_take_the_cores():
     dispatcher = Dispatcher(jobs, 3, 1, False)
     dispatcher.to_start([LOCAL])[0].state = "ready"
     (second,) = dispatcher.to_start([LOCAL])
-    assert (dispatcher.next_job(LOCAL).nodeid, dispatcher.next_job(LOCAL)) == ("long-32", None)
+    assert (dispatcher.next_job(LOCAL, 9).nodeid, dispatcher.next_job(LOCAL, 9)) == ("long-32", None)
     second.state = "ready"
     (last,) = dispatcher.to_start([LOCAL])
-    assert (dispatcher.next_job(LOCAL).nodeid, dispatcher.next_job(LOCAL)) == ("long-33", None)
+    assert (dispatcher.next_job(LOCAL, 9).nodeid, dispatcher.next_job(LOCAL, 9)) == ("long-33", None)
     last.state = "ready"
-    assert [dispatcher.next_job(LOCAL).nodeid for _ in range(2)] == ["long-34", "short-32"]
+    assert [dispatcher.next_job(LOCAL, 9).nodeid for _ in range(2)] == ["long-34", "short-32"]
+
+
+def test_the_last_idle_worker_is_kept_for_the_long_test_of_a_starting_cluster():
+    dispatcher = Dispatcher([job("long", 33, 20), job("short", 34, 1)], 2, 2, False)
+    dispatcher.to_start([LOCAL])[1].state = "ready"
+    assert dispatcher.next_job(LOCAL, 1) is None
+    assert dispatcher.next_job(LOCAL, 2).nodeid == "short"
 
 
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
@@ -77,7 +84,7 @@ def test_in_any_order_of_events_each_job_runs_once_within_the_bounds(drawn, most
             starts.append(group.spec.key)
             pending.append(lambda group=group: setattr(group, "state", "ready"))
         for site in sites:
-            while taken := dispatcher.next_job(site):
+            while taken := dispatcher.next_job(site, random.randint(1, 3)):
                 group = dispatcher.group_of(taken)
                 assert (group.state, group.site) == ("ready", site)
                 assert len(group.running) == 1 or not any(other.alone for other in group.running)

@@ -5,7 +5,7 @@ import pytest
 from kubematrix.testing import dig
 
 # It ignores SIGTERM, and so stays terminating until the test releases it.
-SCRIPT = "until [ -e /tmp/released ]; do sleep 0.2; done; exit 1"
+SCRIPT = "mkfifo /tmp/released; read line < /tmp/released; exit 1"
 MARGIN_SECONDS = 1.5
 
 
@@ -66,6 +66,6 @@ def test_job_pod_replacement_policy(namespace, observed):
     assert seen == [old], "the pod was replaced while it was terminating"
     assert dig(namespace.get("Job", "waits"), "status.terminating") == 1
 
-    namespace.exec(old, ["touch", "/tmp/released"])
+    namespace.exec(old, "echo > /tmp/released")
     wait_for_replacement("waits", old)
     return observed.present()

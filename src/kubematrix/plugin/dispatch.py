@@ -73,13 +73,13 @@ class Dispatcher:
             group.state = "stopping"
         return done
 
-    def next_job(self, site: str) -> Job | None:
-        """Takes the longest job that a worker on this site can run now."""
+    def next_job(self, site: str, idle_workers: int) -> Job | None:
+        """Takes the longest job that one of this site's idle workers can run now."""
         offers = [job for group in self.groups if group.site == site and (job := group.next_job())]
-        # While starts take all the cores, short jobs would delay the long ones behind them. They can run later, when
-        # those long ones are only waiting.
+        # Short jobs must leave the cores to the starts, and a worker to the long job behind each. They can run later,
+        # when those long ones are only waiting.
         starting = [group for group in self.groups if group.site == site and group.state == "starting"]
-        if len(starting) >= self._max_starting:
+        if len(starting) >= min(self._max_starting, idle_workers):
             longest = max((job.seconds for group in starting for job in group.waiting), default=0)
             offers = [job for job in offers if 2 * job.seconds >= longest]
         if not offers:

@@ -145,7 +145,8 @@ class Scheduler:
 
     def _give_work(self, node: Node, site: str) -> None:
         dispatcher = self._fleet.dispatcher
-        if job := dispatcher.next_job(site):
+        idle = sum(other == site and not self._assigned[worker] for worker, other in self._site_of.items())
+        if job := dispatcher.next_job(site, idle):
             indices = [self._index[job.nodeid]]
             if (group := dispatcher.group_of(job)) and group.started:
                 self._links[node].send(messages.UseCluster(job.nodeid, group.started))

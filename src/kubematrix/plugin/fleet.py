@@ -40,7 +40,8 @@ class Fleet:
         with self.changed:
             # A serial run needs only its current cluster and the next.
             most = min(self._settings.max_clusters, 2) if serial else self._settings.max_clusters
-            self.dispatcher = Dispatcher(jobs, most, max(cores(), 2), in_order=serial)
+            # A start waits for a third of its time, so one more than the cores keeps them busy.
+            self.dispatcher = Dispatcher(jobs, most, cores() + 1, in_order=serial)
             self._ledger.plan(jobs)
             if LOCAL in self.sites:
                 self.pool.prefetch([group.spec for group in self.dispatcher.groups])

@@ -12,6 +12,8 @@ from kubematrix.model.spec import Spec
 
 RUNTIME_SOCKET = "/run/containerd/containerd.sock"
 Flags = dict[str, str | int]
+_ONE_THREAD = {"GOMAXPROCS": "1"}
+"""For the programs around Kubernetes, which have so little to do that waking threads costs more than it gains."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Components:
             "election-timeout": 250,
             "experimental-watch-progress-notify-interval": "5s",
         }
-        return Process("etcd", _command(tools.etcd(), flags), self._env())
+        return Process("etcd", _command(tools.etcd(), flags), self._env() | _ONE_THREAD)
 
     def apiserver(self) -> Process:
         layout, version = self._layout, self.spec.version
@@ -131,7 +133,7 @@ class Components:
             }}
         }}"""
         command = [str(tools.coredns()), "-conf", self._layout.write("config/Corefile", corefile)]
-        return Process("coredns", command, self._env())
+        return Process("coredns", command, self._env() | _ONE_THREAD)
 
     def containerd(self, node: Node) -> Process:
         network = {
@@ -164,7 +166,7 @@ class Components:
         """
         flags: Flags = {"config": self._layout.write(f"config/containerd-{node.name}.toml", config)}
         command = _command(tools.containerd() / "containerd", flags)
-        return Process(f"containerd-{node.name}", command, self._env(node), node.name)
+        return Process(f"containerd-{node.name}", command, self._env(node) | _ONE_THREAD, node.name)
 
     def image_import(self, node: Node, archive: Path) -> Process:
         command = [str(tools.containerd() / "ctr"), "--namespace=k8s.io", "images", "import", str(archive)]
@@ -242,16 +244,15 @@ class Components:
         version = self.spec.node_version if node else self.spec.version
         program = self._releases.program(version, component if component == "kubelet" else f"kube-{component}")
         command = _command(program, flags | self.spec.flags_for(component, self._layout.path("files")))
-        # Collecting garbage less often saves the API server a seventh of its processor time, for some memory.
-        tuning = {"GOGC": "200"} if component == "apiserver" else {}
-        env = self._env(node) | tuning | self.spec.setup.env.get(component, {})
+        env = self._env(node) | self.spec.setup.env.get(component, {})
         return Process(f"{component}-{node.name}" if node else component, command, env, node.name if node else None)
 
     def _env(self, node: Node | None = None) -> dict[str, str]:
         # None of the user's variables, and so no proxy, reaches a component.
         folders = [tools.network_tools(), tools.containerd(), tools.runc().parent] if node else []
         path = ":".join([*map(str, folders), tools.SYSTEM_PATH])
-        return {"PATH": path, "HOME": self._layout.folder, "AWS_EC2_METADATA_DISABLED": "true"}
+        # Collecting garbage less often saves a seventh of the processor time, for some memory.
+        return {"PATH": path, "HOME": self._layout.folder, "AWS_EC2_METADATA_DISABLED": "true", "GOGC": "200"}
 
     def _pki(self, name: str) -> str:
         return self._layout.path(f"pki/{name}")
