@@ -5,7 +5,7 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import Column
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.plugin.dispatch import LOCAL, Dispatcher
-from kubematrix.plugin.jobs import Job, share_clusters
+from kubematrix.plugin.jobs import Job, share_clusters, spare_small_clusters
 
 
 def job(name, minor=34, seconds=1, alone=False, **spec):
@@ -55,6 +55,16 @@ def test_the_last_idle_worker_is_kept_for_the_long_test_of_a_starting_cluster():
     dispatcher.to_start([LOCAL])[1].state = "ready"
     assert dispatcher.next_job(LOCAL, 1) is None
     assert dispatcher.next_job(LOCAL, 2).nodeid == "short"
+
+
+def test_only_a_few_bundled_tests_leave_their_namespaces_to_the_clusters_end():
+    users = job("own", 31)
+    users.behaviour = Behaviour(id="own", test="test_own.py::test_it")
+    few = [job(f"few-{number}", 34) for number in range(8)]
+    others = [*(job(f"many-{number}", 33) for number in range(9)), job("lone", 32, alone=True), users]
+    others += [job("beside-lone", 32), job("beside-own", 31)]
+    spare_small_clusters(few + others)
+    assert [each for each in few + others if each.leaves_namespaces] == few
 
 
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():

@@ -59,7 +59,7 @@ class Attempt:
     def close(self) -> None:
         try:
             if self.cluster and self.outcome:  # after an interruption, all goes with the cluster
-                self.cluster.clean_up(wait=self.job.alone)
+                self.cluster.clean_up(wait=self.job.alone, leave_namespaces=self.job.leaves_namespaces)
         except ClusterError:
             if self.outcome != "error":  # a broken cluster has been reported once already
                 raise

@@ -11,7 +11,7 @@ from kubematrix.backends.base import Backend
 from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
 from kubematrix.model.versions import Version
-from kubematrix.plugin.jobs import Job, make_job, share_clusters
+from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_small_clusters
 from kubematrix.plugin.marker import Declaration, declaration
 from kubematrix.plugin.settings import Settings
 
@@ -63,7 +63,10 @@ class Collection:
         except KubematrixError as error:
             raise pytest.UsageError(str(error)) from None
         yield
-        share_clusters([item.stash[JOB] for item in items if JOB in item.stash])
+        jobs = [item.stash[JOB] for item in items if JOB in item.stash]
+        share_clusters(jobs)
+        if self._settings.backend != "existing" and not self._settings.keep:
+            spare_small_clusters(jobs)
         items.sort(key=_serial_order)
 
     def _attach_job(self, item: pytest.Item) -> None:

@@ -11,6 +11,8 @@ from kubematrix.model.spec import Setup, Spec
 from kubematrix.model.versions import Version
 from kubematrix.plugin.marker import Declaration
 
+_FEW_JOBS = 8
+
 
 class Job(msgspec.Struct, kw_only=True):
     nodeid: str
@@ -22,6 +24,8 @@ class Job(msgspec.Struct, kw_only=True):
     obstacle: str | None = None
     alone: bool = False
     seconds: float = 0.0
+    leaves_namespaces: bool = False
+    """Its namespaces go with the cluster."""
 
     def result(self, outcome: Outcome, reason: str | None, observed: Side | None = None) -> Result:
         return Result(
@@ -67,3 +71,18 @@ def share_clusters(jobs: list[Job]) -> None:
     for job in jobs:
         if job.spec and job.spec.key in sizes:
             job.spec = msgspec.structs.replace(job.spec, nodes=min(sizes[job.spec.key]))
+
+
+def spare_small_clusters(jobs: list[Job]) -> None:
+    """Deleting namespaces is a quarter of the work of a cluster with few tests, which ends right after them.
+
+    A user's test may count on an earlier one's port or quota being free again, and so may one that runs alone.
+    """
+    by_cluster = defaultdict(list)
+    for job in jobs:
+        if job.spec:
+            by_cluster[job.spec.key].append(job)
+    for own in by_cluster.values():
+        if len(own) <= _FEW_JOBS and not any(job.alone or job.behaviour.test for job in own):
+            for job in own:
+                job.leaves_namespaces = True

@@ -185,12 +185,12 @@ class Cluster(Objects):
         ):
             self._context.running.load_image(file)
 
-    def clean_up(self, *, wait: bool) -> None:
+    def clean_up(self, *, wait: bool, leave_namespaces: bool = False) -> None:
         """Deletes what the test made. With `wait`, returns only when its cluster-wide objects are gone."""
         api = self.api.quiet
         self._context.closers.close()
         own = (name for name in self._context.namespaces if name not in self._context.shared_namespaces)
-        namespaces = [f"/api/v1/namespaces/{name}" for name in own]
+        namespaces = [] if leave_namespaces else [f"/api/v1/namespaces/{name}" for name in own]
         leftovers = self._context.leftovers[::-1]
         for path in (*leftovers, *namespaces):
             reply = api.request("DELETE", path, params={"propagationPolicy": "Background"})
