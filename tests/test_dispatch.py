@@ -57,6 +57,16 @@ def test_the_last_idle_worker_is_kept_for_the_long_test_of_a_starting_cluster():
     assert dispatcher.next_job(LOCAL, 2).nodeid == "short"
 
 
+def test_the_next_cluster_starts_only_when_the_tests_in_hand_run_low():
+    dispatcher = Dispatcher([job(f"{minor}-{n}", minor) for minor in (33, 34) for n in range(40)], 6, 2, False)
+    (first,) = dispatcher.to_start([LOCAL])
+    first.state = "ready"
+    for _ in range(9):
+        assert not dispatcher.to_start([LOCAL])
+        dispatcher.next_job(LOCAL, 9)
+    assert len(dispatcher.to_start([LOCAL])) == 1
+
+
 def test_only_a_few_bundled_tests_leave_their_namespaces_to_the_clusters_end():
     users = job("own", 31)
     users.behaviour = Behaviour(id="own", test="test_own.py::test_it")

@@ -8,6 +8,8 @@ from kubematrix.model.spec import Spec
 from kubematrix.plugin.jobs import Job
 
 LOCAL = ""
+_JOBS_FOR_A_START = 16
+"""About as many as run while one cluster starts."""
 
 
 @dataclass
@@ -54,12 +56,7 @@ class Dispatcher:
         """The groups whose clusters may start now, each placed on a site."""
         chosen = []
         for group in (group for group in self.groups if group.state == "unstarted"):
-            with_room = [
-                site
-                for site in sites
-                if self._count(site, "starting", "ready", "stopping") < self._max_clusters
-                and self._count(site, "starting") < self._max_starting
-            ]
+            with_room = list(filter(self._wants_a_cluster, sites))
             if not with_room:
                 break
             group.site = min(with_room, key=lambda site: self._count(site, "starting", "ready"))
@@ -111,6 +108,16 @@ class Dispatcher:
     @property
     def has_clusters(self) -> bool:
         return any(group.state in ("starting", "ready", "stopping") for group in self.groups)
+
+    def _wants_a_cluster(self, site: str) -> bool:
+        """Not while its workers have plenty to do: even an idle cluster takes processor time from them."""
+        live = [group for group in self.groups if group.site == site and group.state in ("starting", "ready")]
+        backlog = sum(not job.alone for group in live for job in group.waiting)
+        return (
+            self._count(site, "starting", "ready", "stopping") < self._max_clusters
+            and self._count(site, "starting") < self._max_starting
+            and backlog < _JOBS_FOR_A_START * self._max_starting
+        )
 
     def _count(self, site: str, *states: str) -> int:
         return sum(group.site == site and group.state in states for group in self.groups)
