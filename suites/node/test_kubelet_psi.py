@@ -28,10 +28,12 @@ def test_kubelet_psi(cluster, namespace, observed):
     def series():
         reply = kubelet.ask(cluster, node, "metrics/cadvisor")
         reply.require()
-        assert "container_cpu_usage_seconds_total" in reply.text
-        return sorted(set(re.findall(r"^container_pressure_\w+", reply.text, re.MULTILINE)))
+        return sorted(set(re.findall(r"^container_(?:pressure_\w+|cpu_usage_seconds_total)", reply.text, re.MULTILINE)))
 
-    figures, names = kubelet.summary(cluster, node)["node"], series()
+    figures = kubelet.summary(cluster, node)["node"]
+    # While any pod on the node is too new to have figures, a kubelet may leave out those of every container.
+    names = cluster.until("the containers' metrics", series, lambda names: "container_cpu_usage_seconds_total" in names)
+    names.remove("container_cpu_usage_seconds_total")
     observed.note("the series of pressure", names)
     if not dig(figures, "cpu.psi") and not names:
         if kubelet.metric(cluster, node, "kubernetes_feature_enabled", name="KubeletPSI"):

@@ -28,7 +28,7 @@ def test_in_place(cluster, observed):
         releases = route(Version(1, cluster.version.minor - 1), cluster.version, backend.resolve)
         if cluster.program("kube-apiserver") != backend.releases.program(releases[-1], "kube-apiserver"):
             pytest.skip("needs a published release: the rehearsal would not run this build. Leave out --k8s-binaries.")
-        report = rehearse(backend, releases, Options())
+        report = rehearse(backend, releases, Options(), observed.note)
     except Unavailable as error:
         pytest.skip(f"needs the previous minor on native nodes: {str(error).splitlines()[0]}")
     for step in report.steps:
