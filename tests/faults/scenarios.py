@@ -21,7 +21,7 @@ from tests.faults.trial import RELEASE, Trial
 from tests.mirror import Mirror
 
 # Each phase, with the most seconds into it at which a fault comes.
-PHASES = {"launch": 1.5, "start": 4.0, "tests": 4.0, "teardown": 0.3}
+PHASES = {"launch": 1.5, "start": 4.0, "tests": 4.0, "teardown": 0.3, "report": 0.2}
 
 
 @contextmanager

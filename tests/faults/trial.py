@@ -66,6 +66,7 @@ class Trial:
             "start": lambda: self.cluster_names,
             "tests": lambda: "cluster ready" in self.log.read_text(),
             "teardown": lambda: self.log.read_text().count(f"{RELEASE}: ") > len(BEHAVIOURS),
+            "report": lambda: signs["teardown"]() and not list(self.cache.glob("clusters/*")),
         }
         self.wait_until(f"the phase {phase}", signs[phase])
         moment = time.monotonic() + delay
@@ -96,6 +97,8 @@ class Trial:
                 assert any(entry.title.startswith("observed present") for entry in cell.evidence)
         if status == 0:
             assert [cell.outcome for cell in cells] == ["pass"] * len(BEHAVIOURS), output
+        if page := self._read("index.html"):
+            assert page.rstrip().endswith("</html>"), "the page is half-written"
         if not killed:
             assert not list(self.report.glob(".*.partial"))
         return status, sorted(cell.outcome for cell in cells)
