@@ -3,10 +3,14 @@
 import hashlib
 import io
 import json
+import os
+import signal
+import socket
 import ssl
 import sys
 import tarfile
 
+import psutil
 import pytest
 
 from kubematrix import backends
@@ -14,6 +18,7 @@ from kubematrix.backends import kernel
 from kubematrix.backends.certificates import Authority
 from kubematrix.backends.existing.connection import ContextApi
 from kubematrix.backends.existing.kubeconfig import read_context
+from kubematrix.backends.native.control import Sandbox
 from kubematrix.binaries import conda, download
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.needs import unmet
@@ -126,3 +131,13 @@ def test_a_kubelet_from_before_cgroup_v2_is_an_unmet_need(monkeypatch, v2, minor
     monkeypatch.setattr(kernel, "has_cgroup_v2", lambda: v2)
     reason = unmet(["node"], backends.named("native").lacks_on(Version(1, minor, 0)), nodes=1)
     assert reason is None if runs else "predates cgroup v2" in reason
+
+
+def test_a_cluster_ends_on_a_python_that_was_built_without_pidfd(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "pidfd_open", raising=False)
+    monkeypatch.delattr(signal, "pidfd_send_signal", raising=False)
+    sandbox = Sandbox(tmp_path)
+    with socket.socket() as listener:
+        guard = sandbox.launch({"isolated": False, "cgroups": []}, listener)
+    sandbox.end(guard)
+    assert not psutil.pid_exists(guard)

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from kubematrix.backends.native.sandbox import linux
 from kubematrix.model.errors import ClusterError
 
 _LOG_BYTES = 2 << 20
@@ -102,7 +103,7 @@ class Sandbox:
             self._guard.communicate(timeout=5)
 
     def _end_guard(self, pid: int) -> None:
-        handle = os.pidfd_open(pid)
+        handle = linux.open_process(pid)
         try:
             # The id may have passed to another process since it was recorded.
             if json.dumps(str(self.folder)).encode() not in Path(f"/proc/{pid}/cmdline").read_bytes():
@@ -110,7 +111,7 @@ class Sandbox:
             with suppress(ClusterError):
                 self.ask("stop")
             for ending, seconds in ((0, 10), (signal.SIGTERM, 20), (signal.SIGKILL, 5)):
-                signal.pidfd_send_signal(handle, ending)
+                linux.signal_process(handle, ending)
                 exited = select.poll()
                 exited.register(handle)
                 if exited.poll(seconds * 1000):

@@ -1,4 +1,4 @@
-"""System calls that Python 3.11 doesn't offer."""
+"""System calls that Python 3.11 doesn't offer, or that a build for old systems, such as conda's, leaves out."""
 
 import ctypes
 import os
@@ -14,11 +14,12 @@ NAMESPACES = {
 }
 BIND, RECURSIVE, PRIVATE, SHARED = 0x1000, 0x4000, 0x40000, 0x100000
 _SET_PARENT_DEATH_SIGNAL, _DETACH = 1, 2
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434  # the same on every architecture that Kubernetes has
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _check(result: int, what: str) -> None:
-    if result != 0:
+    if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"{what}: {os.strerror(code)}")
 
@@ -51,3 +52,14 @@ def unmount(target: str) -> None:
 
 def die_with_parent() -> None:
     _check(_libc.prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0), "prctl")
+
+
+def open_process(pid: int) -> int:
+    """A handle that keeps meaning this process, also after its id has passed to another."""
+    handle: int = _libc.syscall(*map(ctypes.c_long, (_PIDFD_OPEN, pid, 0)))
+    _check(handle, "pidfd_open")
+    return handle
+
+
+def signal_process(handle: int, number: int) -> None:
+    _check(_libc.syscall(*map(ctypes.c_long, (_PIDFD_SEND_SIGNAL, handle, number, 0, 0))), "pidfd_send_signal")
