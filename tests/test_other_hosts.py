@@ -39,7 +39,7 @@ for module, names in {
     socket: "AF_UNIX",
 }.items():
     for name in names.split():
-        delattr(module, name)
+        vars(module).pop(name, None)
 sys.platform = "win32"
 
 from importlib import import_module

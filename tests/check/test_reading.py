@@ -112,7 +112,7 @@ def test_a_broken_document_is_named_and_its_neighbours_are_read(reading, text, l
     ("content", "line", "cause"),
     [
         (b'{"a": 1,\n"b" 2}', 2, "not valid JSON"),
-        (b'{"a":' * 5000, 1, "200 levels"),
+        (b'{"a":' * 5000 + b"0" + b"}" * 5000, 1, "200 levels"),
         (b"a: 1\nb: \xe9", 2, "Save it as UTF-8"),
     ],
     ids=["json", "deep", "latin-1"],

@@ -9,14 +9,17 @@ from playwright.sync_api import sync_playwright
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
-@contextmanager
-def chromium():
+def find_chromium():
     script = Path(__file__).parents[2] / "scripts/get-browser"
-    path = subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    return subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+
+
+@contextmanager
+def chromium(path=None):
     with sync_playwright() as playwright:
         # The pages are files, so no name ever needs resolving.
         browser = playwright.chromium.launch(
-            executable_path=path, args=[*QUIET, "--host-resolver-rules=MAP * ~NOTFOUND"]
+            executable_path=path or find_chromium(), args=[*QUIET, "--host-resolver-rules=MAP * ~NOTFOUND"]
         )
         try:
             yield browser

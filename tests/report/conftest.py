@@ -1,11 +1,20 @@
+import subprocess
+
 import pytest
 
-from tests.report.browser import chromium
+from kubematrix.files import is_root
+from tests.report.browser import chromium, find_chromium
 
 
 @pytest.fixture(scope="package")
 def browser():
-    with chromium() as browser:
+    try:
+        path = find_chromium()
+    except subprocess.CalledProcessError:
+        if is_root():  # as in CI
+            raise
+        pytest.skip("needs Chromium, which only root can install. Or name one in KUBEMATRIX_BROWSER.")
+    with chromium(path) as browser:
         yield browser
 
 
