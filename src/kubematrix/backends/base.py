@@ -74,6 +74,9 @@ class RunningCluster(ABC):
         if reply.status >= 500:
             raise ClusterError(f"the API server can't reach etcd: {reply.message}")
 
+    def check_history(self) -> None:  # noqa: B027
+        """Raises ClusterError if a component has died since the start, though it may be back. It may be slow."""
+
     def check_version(self) -> None:
         found, wanted = self.api.version(), self.access.spec.version
         if (found.line, found.patch) != (wanted.line, wanted.patch):

@@ -13,6 +13,8 @@ _LOG_LINES = 12
 
 def check_cluster(context: Context, thoroughly: bool) -> None:
     context.running.check_health()
+    if thoroughly:
+        context.running.check_history()
     if thoroughly and context.running.access.spec.nodes:
         nodes = context.api.quiet.get("/api/v1/nodes", params={"labelSelector": f"!{OWNER_LABEL}"}).body.get("items")
         if nodes and not any(has_condition(node, "Ready") for node in nodes):

@@ -128,6 +128,7 @@ class KindBackend(Backend):
             cluster.check_version()
             startup.finish(workload)
             self._describe(cluster)
+            cluster.remember_processes()
             claim.record(cluster.access)
         except BaseException as error:
             try:

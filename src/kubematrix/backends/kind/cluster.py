@@ -1,11 +1,13 @@
 """A running kind cluster."""
 
+import json
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from kubematrix.backends import registry
 from kubematrix.backends.base import Access, RunningCluster
+from kubematrix.backends.kind import processes
 from kubematrix.backends.kind.engine import Engine, EngineError
 from kubematrix.binaries.releases import Releases
 from kubematrix.model.errors import ClusterError, InputError, NotRun, Unavailable
@@ -21,6 +23,15 @@ class KindCluster(RunningCluster):
         super().__init__(access)
         self.engine = Engine(access.details["engine"], access.details["address"])
         self._claim = claim
+
+    def remember_processes(self) -> None:
+        found = {node: processes.components(self._processes(node)) for node in self.engine.nodes(self.access.name)}
+        self.access.details["processes"] = json.dumps(found)
+
+    def check_history(self) -> None:
+        for node, original in json.loads(self.access.details.get("processes", "{}")).items():
+            if troubles := processes.troubles(original, self._processes(node)):
+                raise ClusterError(f"on {node}, {' and '.join(troubles)}")
 
     def logs(self) -> dict[str, str]:
         """Named as the native back end names them: apiserver, kubelet-NODE, proxy-NODE and so on."""
@@ -84,6 +95,12 @@ class KindCluster(RunningCluster):
         finally:
             if self._claim:
                 self._claim.release()
+
+    def _processes(self, node: str) -> str:
+        try:
+            return self.engine.run("exec", node, "sh", "-c", processes.LISTING)
+        except EngineError as error:
+            raise ClusterError(f"{node} doesn't answer: {error}") from None
 
     def _remove_volumes(self) -> None:
         """On Podman, kind makes each node's volume first, with the node's name as a label."""
