@@ -30,7 +30,7 @@ pytestmark = pytest.mark.usefixtures("empty_cache")
 
 # The standard library and our dependencies are loaded first, as they have their own ways on each system.
 WITHOUT_UNIX = """
-import os, signal, socket, sys
+import os, shutil, signal, socket, sys, unittest.mock
 import asyncio, filelock, platformdirs, pytest, urllib3, websocket
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
 for module, names in {
@@ -40,7 +40,7 @@ for module, names in {
 }.items():
     for name in names.split():
         vars(module).pop(name, None)
-sys.platform = "win32"
+sys.platform, shutil._winapi = "win32", unittest.mock.Mock()  # shutil.which asks it from Python 3.12
 
 from importlib import import_module
 from kubematrix import backends, cli

@@ -101,6 +101,7 @@ def installed(tmp_path_factory):
     return python.parent
 
 
+@needs_node
 def test_the_bundled_suites_run_from_an_empty_folder(installed, tmp_path, cache):
     (tmp_path / "empty").mkdir()
     command = ["run", "--k8s-version", "1.34", "--k8s-behaviour", "config/immutable-configmap", "-n", "0"]

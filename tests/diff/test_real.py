@@ -33,7 +33,7 @@ def test_1_22_removes_the_beta_ingress(tmp_path):
 
 
 def test_1_34_adds_dynamic_resources_and_turns_on_pod_level_resources(tmp_path):
-    stored = diff("1.33", "1.34", "--k8s-behaviour=config/immutable-configmap", "--out=out", cwd=tmp_path)
+    stored = diff("1.33", "1.34", "--k8s-behaviour=api/self-link-removed", "--out=out", cwd=tmp_path)
     found = changes(stored)
     assert stored["gaps"] == []
     assert "behaviours" in stored["compared"]
