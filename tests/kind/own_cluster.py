@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 
 from kubematrix.parts.cloud_provider import EXCLUDED
@@ -75,3 +76,17 @@ def test_logs_and_programs(cluster):
         assert 'FLAG: --v="2"' in logs[f"proxy-{node}"]
         assert logs[f"kubelet-{node}"]
         assert node in cluster.run("kubectl", "get", "nodes").stdout
+
+
+def test_fails_on_a_sound_cluster(cluster):
+    pytest.fail("on purpose")
+
+
+def test_fails_after_the_node_has_restarted_its_kubelet(cluster):
+    def kubelets():
+        return {child for child in psutil.Process(cluster.machine().pid).children() if child.name() == "kubelet"}
+
+    (first,) = kubelets()
+    first.kill()
+    cluster.until("another kubelet", lambda: [child.pid for child in kubelets() - {first}])
+    pytest.fail("on purpose")

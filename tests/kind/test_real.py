@@ -69,8 +69,9 @@ def test_the_six_behaviours_pass_in_a_nightly_job(engine, tmp_path):
 def test_auto_starts_two_nodes_with_every_kind_of_setting(engine, tmp_path):
     shutil.copy(Path(__file__).with_name("own_cluster.py"), tmp_path / "test_own.py")
     done = run_pytest("test_own.py", "--k8s-version=1.34", "--k8s-strict", "-n0", cwd=tmp_path)
-    assert done.status == 0, done
-    assert [cell["outcome"] for cell in done.results["results"]] == ["pass"] * 6
+    cells = done.results["results"]
+    assert [cell["outcome"] for cell in cells] == ["pass"] * 6 + ["fail", "error"], done
+    assert cells[-1]["reason"].endswith("kubelet has died")
     assert [cluster["backend"] for cluster in done.results["clusters"]] == ["kind"]
 
 
