@@ -10,7 +10,7 @@ from kubematrix.cli.output import tell
 from kubematrix.cli.shared import MOST_NODES, add_options, backend_name, values
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.spec import Spec
-from kubematrix.model.versions import Version, parse_testable
+from kubematrix.model.versions import parse_testable
 from kubematrix.plugin.options import OPTIONS
 from kubematrix.plugin.settings import resolve
 from kubematrix.report.matrix import counted
@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
         raise InputError(f"--nodes is {options.nodes}. Give a number from 0 to {MOST_NODES}.")
     settings, backend = resolve(given)
     column = settings.columns[0]
-    no_nodes = (backend.lacks_on(Version.parse(column.node_version or column.version)) | backend.lacks()).get("node")
+    no_nodes = (backend.lacks_on(column.on_nodes) | backend.lacks()).get("node")
     nodes = int(not no_nodes) if options.nodes is None else options.nodes
     if options.nodes is None and no_nodes:
         tell(f"Starting the control plane alone: {no_nodes}")

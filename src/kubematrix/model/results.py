@@ -58,6 +58,11 @@ class Column(msgspec.Struct, kw_only=True):
     flags: dict[str, dict[str, str]] = {}
     node_version: str | None = None
 
+    @property
+    def on_nodes(self) -> Version:
+        """The release of its kubelets."""
+        return Version.parse(self.node_version or self.version)
+
 
 class ClusterRecord(msgspec.Struct, kw_only=True):
     """A cluster that the run started, or failed to start. A column can have several."""

@@ -24,10 +24,7 @@ class Collection:
         """`lacks` is the back end's, where another process has asked it already."""
         self._settings = settings
         lacks = backend.lacks() if lacks is None else lacks
-        self._lacks = {
-            column.version: backend.lacks_on(Version.parse(column.node_version or column.version)) | lacks
-            for column in settings.columns
-        }
+        self._lacks = {column.version: backend.lacks_on(column.on_nodes) | lacks for column in settings.columns}
         self._columns = {column.version: column for column in settings.columns}
         self._unselected: set[str] = set()
         self._suites = bundled("suites").resolve()

@@ -46,7 +46,7 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
     needs = [*declared.behaviour.needs, *(["flags"] if own_setup != Setup() else [])]
     obstacle = unmet(needs, lacks, nodes=len(NEEDS))
     nodes = max(nodes_for(needs), int(declared.wants_node and "node" not in lacks))
-    node_version = Version.parse(column.node_version or column.version)
+    node_version = column.on_nodes
     deciding = {"control-plane": [version], "node": [node_version], "both": [version, node_version]}[declared.follows]
     sides = {declared.behaviour.timeline.expected(release, setup.gates) for release in deciding}
     spec = Spec(release=column.version, node_release=column.node_version, nodes=nodes, setup=setup)
