@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from .slices import NOWHERE
@@ -15,11 +17,13 @@ def test_headless_service_warnings(namespace, observed):
 
     1.34.0 also warns of sessionAffinity where none was set. That regression is not judged here.
     """
+    numbers = itertools.count()
 
     def warnings(**spec):
-        service = namespace.render("service.yaml", name="web")
+        # No dry run: that takes its address from any ServiceCIDR, and fails if another test is deleting that one.
+        service = namespace.render("service.yaml", name=f"web-{next(numbers)}")
         service["spec"] |= spec
-        reply = namespace.try_create(service, dry_run=True)
+        reply = namespace.try_create(service)
         reply.require()
         # Upstream writes one of the fields with a capital.
         return [text.lower() for text in reply.warnings if "headless" in text]
