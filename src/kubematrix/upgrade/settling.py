@@ -11,6 +11,7 @@ from kubematrix.client.waiting import poll
 from kubematrix.upgrade.snapshot import CLAIMS, PODS, everything, has_ended, title_of
 
 _STEADY_SECONDS = 2
+_VOLUMES = "/api/v1/persistentvolumes"
 _WORKLOADS = [
     *(Resource("apps/v1", kind, f"{kind.lower()}s", True) for kind in ("Deployment", "StatefulSet", "DaemonSet")),
     Resource("apps/v1", "ReplicaSet", "replicasets", True),
@@ -18,13 +19,19 @@ _WORKLOADS = [
 ]
 
 
-def settle(api: Api, seconds: float, watchdog: Callable[[], None]) -> dict[str, str]:
-    """Returns what is still unsettled at the deadline, each with why. A calm that began before it must still last."""
+def settle(api: Api, seconds: float, watchdog: Callable[[], None], *, first: bool = False) -> dict[str, str]:
+    """Returns what is still unsettled at the deadline, each with why. A calm that began before it must still last.
+
+    Only the `first` time, before any upgrade, does the scheduler get help.
+    """
     began = calm_since = time.monotonic()
 
     def look() -> dict[str, str]:
         _provide_volumes(api)
-        return dict(_obstacles(api))
+        obstacles = dict(_obstacles(api))
+        if first and any("unbound immediate PersistentVolumeClaims" in why for why in obstacles.values()):
+            _remind_scheduler(api)
+        return obstacles
 
     def decided(obstacles: dict[str, str]) -> bool:
         nonlocal calm_since
@@ -91,5 +98,19 @@ def _provide_volumes(api: Api) -> None:
                 "hostPath": {"path": f"/var/lib/kubelet/claims/{metadata['uid']}", "type": "DirectoryOrCreate"},
                 **{key: spec.get(key) for key in ("accessModes", "storageClassName", "volumeMode")},
             }
-            name = {"name": f"kubematrix-{metadata['uid']}"}
-            api.request("POST", "/api/v1/persistentvolumes", {"metadata": name, "spec": volume})
+            api.request("POST", _VOLUMES, {"metadata": {"name": _volume_for(claim)}, "spec": volume})
+
+
+def _remind_scheduler(api: Api) -> None:
+    """It can miss that a claim was bound, and then waits for minutes or for a volume to change.
+
+    https://github.com/kubernetes/kubernetes/issues/93552
+    """
+    patch = {"metadata": {"annotations": {"kubematrix/touched": str(time.time())}}}
+    for claim in everything(api, CLAIMS):
+        if dig(claim, "status.phase") == "Bound" and dig(claim, "spec.volumeName") == _volume_for(claim):
+            api.request("PATCH", f"{_VOLUMES}/{_volume_for(claim)}", patch, content_type="application/merge-patch+json")
+
+
+def _volume_for(claim: Object) -> str:
+    return f"kubematrix-{claim['metadata']['uid']}"
