@@ -165,7 +165,7 @@ class _Programs(ExitStack):
     def start(self, program: Path, flags: Mapping[str, str]) -> None:
         log = self.enter_context((self.folder / f"{program.name}.log").open("wb"))
         command = [str(program), *(f"--{name}={value}" for name, value in flags.items())]
-        self._processes[program.name] = self.enter_context(this_host().running(command, log))
+        self._processes[program.name] = self.enter_context(this_host().running(command, log, {"GOGC": "200"}))
 
     def start_release(self, name: str, flags: Mapping[str, str]) -> None:
         gates = self._cluster.gates

@@ -1,7 +1,9 @@
 """An xdist worker's side: it runs the jobs it is sent, and on a remote machine it may own the clusters."""
 
+import gc
 import os
 import signal
+import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -30,9 +32,25 @@ class Worker:
         self._clusters: dict[str, Started] = {}
         self._interruption = Interruption()
         channel.setcallback(self._receive)
+        if sys.platform == "linux":
+            from kubematrix.backends.native.sandbox import linux
+
+            linux.take_long_turns()
 
     def cluster_for(self, job: Job) -> Started:
         return self._clusters[job.nodeid]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        """What is imported and collected stays to the end. Looking for garbage in it again and again is wasted."""
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return (yield)
+        finally:
+            gc.freeze()
+            if was_enabled:
+                gc.enable()
 
     @pytest.hookimpl(tryfirst=True)  # before xdist tells the controller that we are ready
     def pytest_collection_finish(self, session: pytest.Session) -> None:

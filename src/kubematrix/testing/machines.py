@@ -53,6 +53,8 @@ class Machine:
         def prepare() -> None:
             self._enter_network()
             linux.die_with_parent()
+            linux.take_long_turns()
+            linux.wake_less_often()
 
         with subprocess.Popen(
             command, env=dict(env or {}), stdin=subprocess.DEVNULL, stdout=log, stderr=log, preexec_fn=prepare

@@ -3,6 +3,8 @@
 import ctypes
 import os
 import signal
+import struct
+from contextlib import suppress
 
 NAMESPACES = {
     "cgroup": 0x02000000,
@@ -13,7 +15,9 @@ NAMESPACES = {
     "mnt": 0x00020000,
 }
 BIND, RECURSIVE, PRIVATE, SHARED = 0x1000, 0x4000, 0x40000, 0x100000
-_SET_PARENT_DEATH_SIGNAL, _DETACH = 1, 2
+_SET_PARENT_DEATH_SIGNAL, _SET_TIMER_SLACK, _DETACH = 1, 29, 2
+_TIMER_SLACK_NANOSECONDS, _TURN_NANOSECONDS = 3_000_000, 20_000_000
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434  # the same on every architecture that Kubernetes has
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -52,6 +56,24 @@ def unmount(target: str) -> None:
 
 def die_with_parent() -> None:
     _check(_libc.prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0), "prctl")
+
+
+def take_long_turns() -> None:
+    """This thread and its offspring don't interrupt others as they wake, and from Linux 6.12 keep a core longer.
+
+    Busy clusters otherwise lose much of their time to switching. A kernel that refuses only leaves it at that.
+    """
+    number = _SCHED_SETATTR.get(os.uname().machine)
+    with suppress(OSError):
+        if number and os.sched_getscheduler(0) == os.SCHED_OTHER:
+            niceness = os.getpriority(os.PRIO_PROCESS, 0)
+            attributes = struct.pack("IIQiIQQQ", 48, os.SCHED_BATCH, 0, niceness, 0, _TURN_NANOSECONDS, 0, 0)
+            _libc.syscall(ctypes.c_long(number), ctypes.c_long(0), attributes, ctypes.c_long(0))
+
+
+def wake_less_often() -> None:
+    """The timers of this thread and its offspring may be a little late, so that Go's many fire together."""
+    _libc.prctl(_SET_TIMER_SLACK, ctypes.c_ulong(_TIMER_SLACK_NANOSECONDS), 0, 0, 0)
 
 
 def open_process(pid: int) -> int:
