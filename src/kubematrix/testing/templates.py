@@ -1,11 +1,15 @@
 """Manifests from YAML files with Jinja2."""
 
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kubematrix.client.reply import Object
 from kubematrix.files import bundled, read_user_text
 from kubematrix.model.errors import InputError
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 # What the `restricted` Pod Security level asks for. Templates get both.
 POD_SECURITY = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
@@ -21,13 +25,23 @@ def render(name: str | Path, folders: list[Path], values: dict[str, Any]) -> lis
     path = next((folder / name for folder in folders if (folder / name).is_file()), None)
     if path is None:
         raise InputError(f"there is no manifest {name} in {', '.join(map(str, folders))}")
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     values = {"pod_security": POD_SECURITY, "container_security": CONTAINER_SECURITY} | values
     try:
-        text = environment.from_string(read_user_text(path)).render(values)
-        return [document for document in yaml.safe_load_all(text) if document is not None]
+        text = _compiled(read_user_text(path)).render(values)
+        try:
+            documents = list(yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        except (yaml.YAMLError, UnicodeError):
+            documents = list(yaml.safe_load_all(text))  # slower, but its errors show the line
+        return [document for document in documents if document is not None]
     except (jinja2.TemplateError, yaml.YAMLError) as error:
         raise InputError(f"{path} can't be rendered: {error}") from None
+
+
+@lru_cache(maxsize=64)
+def _compiled(text: str) -> "Template":
+    import jinja2
+
+    return jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True).from_string(text)
 
 
 def merged(base: Object, changes: Object) -> Object:
