@@ -7,12 +7,12 @@ from kubematrix.bisect import views
 from kubematrix.bisect.runner import Runner, is_node_id
 from kubematrix.bisect.search import Probe, bisect
 from kubematrix.cli.output import show, tell
-from kubematrix.cli.shared import add_options, backend_name, values
+from kubematrix.cli.shared import add_options, values
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.versions import Version, parse_testable
 from kubematrix.plugin.catalogue import bundled_declarations
-from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import choose_backend, texts
 
 _PASSED_ON = [option for option in OPTIONS if option.name in ("mirror", "feature-gates", "component-flag", "timeout")]
@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
     good, bad = parse_testable(options.good), parse_testable(options.bad)
     parse_gates(texts(given, "feature_gates"))
     _check_behaviour(options.behaviour)
-    if backend_name(given) == "existing":
+    if backend_name(given["backend"]) == "existing":
         raise InputError("an existing cluster is one release, and a search needs many. Use kind or native.")
     backend = choose_backend(given)
     passed_on = [f"{option.flag}={value}" for option in _PASSED_ON for value in texts(given, option.key)]

@@ -19,13 +19,13 @@ from kubematrix.check.inspector import NAMESPACE_NAME
 from kubematrix.check.results import Checked
 from kubematrix.check.views import terminal
 from kubematrix.cli.output import in_colour, show, tell
-from kubematrix.cli.shared import add_options, backend_name, values
+from kubematrix.cli.shared import add_options, values
 from kubematrix.files import write_atomically
 from kubematrix.manifests import Manifest, read
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import parse_selectors
 from kubematrix.plugin import settings
-from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.report.matrix import counted
 
 _SHARED = "version backend context node-image binaries mirror feature-gates component-flag max-clusters"
@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
         if not _is_stream(path):
             _write(view, path, Checked(errors=["the check did not finish"]))
     given = values(options)
-    given["backend"] = backend_name(given)
+    given["backend"] = backend_name(given["backend"])
     if not (parse_selectors(given["version"] or ()) or given["binaries"] or given["backend"] == "existing"):
         raise InputError("name the versions to check on, as in: kubematrix check deploy/ --k8s-version 1.33,1.34")
     if options.namespace is not None and not NAMESPACE_NAME.fullmatch(options.namespace):

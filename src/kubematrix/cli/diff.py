@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kubematrix.cli.output import in_colour, show, tell
-from kubematrix.cli.shared import add_options, values
+from kubematrix.cli.shared import add_options, tidy_up, values
 from kubematrix.diff import behaviours, sources, views
 from kubematrix.diff.compare import compare
 from kubematrix.diff.model import Side
@@ -116,7 +116,6 @@ def _sources(options: Namespace) -> list[Live | Side]:
 
 
 def _observe(live: list[Live], options: Namespace, with_snapshots: bool, with_behaviours: bool) -> None:
-    from kubematrix.backends.cleaning import remove_abandoned
     from kubematrix.diff.discover import discover
 
     given = values(options)
@@ -124,8 +123,7 @@ def _observe(live: list[Live], options: Namespace, with_snapshots: bool, with_be
     limits = {name: settings.count(given, name.replace("-", "_")) for name in ("max-clusters", "timeout")}
     for source in live if gates else ():
         source.backend.check_gates(Version.parse(source.side.version), gates)
-    for failure in remove_abandoned().failures:
-        tell(f"kubematrix: {failure}")
+    tidy_up()
     if with_snapshots:
         if sys.stderr.isatty():
             tell(f"Asking the API server of {' and '.join(source.side.version for source in live)}")

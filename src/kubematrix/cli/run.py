@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 import pytest
 
-from kubematrix.cli.shared import add_options, backend_name, values
+from kubematrix.cli.shared import add_options, values
 from kubematrix.files import bundled, cache_folder
 from kubematrix.model.errors import InputError
-from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.options import OPTIONS, backend_name
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given = values(options)
-    if not (given["version"] or given["binaries"] or backend_name(given) == "existing"):
+    if not (given["version"] or given["binaries"] or backend_name(given["backend"]) == "existing"):
         raise InputError("name a version to test, as in: kubematrix run --k8s-version 1.34")
     return pytest.main([*suite_arguments(), *options.pytest_arguments])
 

@@ -1,8 +1,9 @@
-"""Options that several subcommands share, with each other and with pytest."""
+"""What several subcommands share."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from kubematrix.cli.output import tell
 from kubematrix.plugin.options import Option
 
 MOST_NODES = 50
@@ -20,5 +21,9 @@ def values(options: Namespace) -> dict[str, Any]:
     }
 
 
-def backend_name(given: dict[str, Any]) -> str:
-    return str(given["backend"] or "auto").strip().lower()
+def tidy_up() -> None:
+    """Removes what killed runs have left, and tells what it can't."""
+    from kubematrix.backends.cleaning import remove_abandoned
+
+    for failure in remove_abandoned().failures:
+        tell(f"kubematrix: {failure}")

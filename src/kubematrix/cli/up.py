@@ -5,13 +5,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from kubematrix.backends.base import RunningCluster
-from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.cli.output import tell
-from kubematrix.cli.shared import MOST_NODES, add_options, backend_name, values
+from kubematrix.cli.shared import MOST_NODES, add_options, tidy_up, values
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import parse_testable
-from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import resolve
 from kubematrix.report.matrix import counted
 
@@ -27,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given = values(options) | {"version": str(parse_testable(options.release))}
-    if backend_name(given) == "existing":
+    if backend_name(given["backend"]) == "existing":
         raise InputError("an existing cluster is up already. Choose --k8s-backend kind or native.")
     if not 0 <= (options.nodes or 0) <= MOST_NODES:
         raise InputError(f"--nodes is {options.nodes}. Give a number from 0 to {MOST_NODES}.")
@@ -37,8 +36,7 @@ def run(options: Namespace) -> int:
     nodes = int(not no_nodes) if options.nodes is None else options.nodes
     if options.nodes is None and no_nodes:
         tell(f"Starting the control plane alone: {no_nodes}")
-    for failure in remove_abandoned().failures:
-        tell(f"kubematrix: {failure}")
+    tidy_up()
     spec = Spec(release=column.version, nodes=nodes, node_release=column.node_version, setup=settings.setup)
     cluster = backend.start(spec)
     try:

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import msgspec
 
-from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.backends.native import NativeBackend
 from kubematrix.cli.output import show, tell
-from kubematrix.cli.shared import MOST_NODES, add_options, backend_name, values
+from kubematrix.cli.shared import MOST_NODES, add_options, tidy_up, values
 from kubematrix.manifests import Manifest, read
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.spec import Setup, parse_component_flags
 from kubematrix.model.versions import parse_testable
-from kubematrix.plugin.options import OPTIONS
+from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import choose_backend, texts
 from kubematrix.upgrade import Options, rehearse, route
 from kubematrix.upgrade.text import as_text
@@ -40,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     given = values(options)
     start, end = parse_testable(options.start), parse_testable(options.end)
-    if backend_name(given) not in ("auto", "native"):
+    if backend_name(given["backend"]) not in ("auto", "native"):
         raise InputError("only the native back end can upgrade in place. Leave out --k8s-backend.")
     if not (1 if options.no_drain else 2) <= options.nodes <= MOST_NODES:
         raise InputError(f"--nodes is {options.nodes}. Give 2 to {MOST_NODES}, or 1 with --no-drain.")
@@ -61,8 +60,7 @@ def run(options: Namespace) -> int:
     backend = choose_backend(given | {"backend": "native"})
     assert isinstance(backend, NativeBackend)
     releases = route(start, end, backend.resolve)
-    for failure in remove_abandoned().failures:
-        tell(f"kubematrix: {failure}")
+    tidy_up()
     report = rehearse(backend, releases, wishes, tell)
     text = msgspec.json.format(msgspec.json.encode(report), indent=1).decode() if options.json else as_text(report)
     show(f"{text}\n", document=options.json)

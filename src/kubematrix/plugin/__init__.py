@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from kubematrix.plugin.fixtures import cluster, kubematrix_case, namespace, observed
-from kubematrix.plugin.options import OPTIONS, VERSION
+from kubematrix.plugin.options import OPTIONS, VERSION, backend_name
 
 __all__ = ["cluster", "kubematrix_case", "namespace", "observed"]
 _VERSIONS = pytest.StashKey[list[str]]()
@@ -62,9 +62,9 @@ def _raw_setting(config: pytest.Config, name: str) -> Any:
 
 def _is_active(config: pytest.Config) -> bool:
     values = given(config)
-    backend = str(values["backend"]).partition("#")[0].lower()  # an INI value keeps its quotes and its comment
+    is_existing = "existing" in backend_name(values["backend"])  # a garbled value must reach its error
     informational = config.option.help or config.option.version or config.option.markers
-    chosen = values["version"] not in (None, "") or values["binaries"] or "existing" in backend
+    chosen = values["version"] not in (None, "") or values["binaries"] or is_existing
     return bool(chosen and not informational)
 
 

@@ -1,5 +1,6 @@
-"""The options that pytest and the kubematrix command share. This loads in every pytest run, so it imports nothing."""
+"""The options that pytest and the kubematrix command share. This loads in every pytest run, so it imports little."""
 
+import re
 from typing import Any, NamedTuple
 
 
@@ -56,3 +57,14 @@ OPTIONS = [
     Option("max-clusters", "N", "how many clusters may run at once on a machine (default: from cores and memory)"),
     Option("timeout", "SECONDS", "the deadline of each test (default: 300)"),
 ]
+
+
+def bare(value: str) -> str:
+    """pytest leaves an INI value its quotes and its comment. Not for paths and flags, which may hold either."""
+    value = re.split(r"\s#", value)[0].strip()
+    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", value)
+    return quoted[2] if quoted else value
+
+
+def backend_name(value: object) -> str:
+    return bare(str(value or "auto")).lower()

@@ -1,6 +1,5 @@
 """The run's settings: read, checked and resolved once, on the controller, and sent to every worker."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from kubematrix.model.spec import Setup, parse_component_flags
 from kubematrix.model.versions import Version, kubelet_minors, parse_selectors, parse_testable
 from kubematrix.plugin.concurrency import most_clusters
 from kubematrix.plugin.known_files import read_known
+from kubematrix.plugin.options import backend_name, bare
 
 
 class Settings(msgspec.Struct, kw_only=True):
@@ -47,7 +47,7 @@ def choose_backend(values: Mapping[str, Any]) -> Backend:
         image=_text(values, "image"),
         allow_cluster_changes=switch(values, "allow_cluster_changes"),
     )
-    name = _bare(_text(values, "backend") or "auto").lower()
+    name = backend_name(_text(values, "backend"))
     only_native_can = options.binaries or values.get("node_version")
     return backends.choose("native" if name == "auto" and only_native_can else name, options)
 
@@ -138,18 +138,11 @@ def _text(values: Mapping[str, Any], key: str) -> str | None:
 
 
 def _words(values: Mapping[str, Any], key: str) -> list[str]:
-    return [_bare(text) for text in texts(values, key)]
-
-
-def _bare(value: str) -> str:
-    """pytest leaves an INI value its quotes and its comment. Not for paths and flags, which may hold either."""
-    value = re.split(r"\s#", value)[0].strip()
-    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", value)
-    return quoted[2] if quoted else value
+    return [bare(text) for text in texts(values, key)]
 
 
 def switch(values: Mapping[str, Any], key: str) -> bool:
-    word = _bare(str(values.get(key) or "false")).lower()
+    word = bare(str(values.get(key) or "false")).lower()
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise InputError(f"k8s_{key} is {values[key]!r}. The choices are: true, false")
     return word in ("true", "yes", "on", "1")
@@ -158,7 +151,7 @@ def switch(values: Mapping[str, Any], key: str) -> bool:
 def count(values: Mapping[str, Any], key: str) -> int | None:
     if values.get(key) is None:
         return None
-    word = _bare(str(values[key]))
+    word = bare(str(values[key]))
     if not (word.isascii() and word.isdigit() and 0 < int(word) < 10**7):
         raise InputError(f"--k8s-{key.replace('_', '-')} is {word!r}. Give a whole number, 1 or more.")
     return int(word)
