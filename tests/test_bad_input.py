@@ -79,6 +79,7 @@ def test_an_ini_value_may_have_quotes_and_a_comment(form):
         ({"needs": ["nodes"]}, "Did you mean node"),
         ({"default": 1.3}, "Quote it"),
         ({"off": 1.3}, "Quote it"),
+        ({"alone": True, "apart": True}, "both alone and apart"),
     ],
 )
 def test_a_marker_typo_is_loud(fields, says):

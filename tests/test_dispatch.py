@@ -5,10 +5,10 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import Column
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.plugin.dispatch import LOCAL, Dispatcher
-from kubematrix.plugin.jobs import Job, share_clusters, spare_small_clusters
+from kubematrix.plugin.jobs import Job, share_clusters, spare_namespaces
 
 
-def job(name, minor=34, seconds=1, alone=False, **spec):
+def job(name, minor=34, seconds=1, alone=False, apart=False, **spec):
     release = f"1.{minor}.0"
     column = Column(version=release, requested=release, backend="native")
     spec = Spec(release=release, **spec)
@@ -19,18 +19,37 @@ def job(name, minor=34, seconds=1, alone=False, **spec):
         expected="present",
         spec=spec,
         alone=alone,
+        apart=apart and not alone,
         seconds=seconds,
     )
 
 
-def test_the_longest_runs_first_and_a_lone_test_last():
-    dispatcher = Dispatcher([job("short"), job("lone", seconds=9, alone=True), job("long", seconds=5)], 1, 1, False)
+def test_lone_tests_run_first_with_only_those_apart_beside_them_and_then_the_longest():
+    jobs = [job("short"), job("lone", alone=True), job("long", seconds=5), job("apart", apart=True)]
+    dispatcher = Dispatcher([*jobs, job("lone-2", alone=True)], 1, 1, False)
     dispatcher.to_start([LOCAL])[0].state = "ready"
-    first, second = dispatcher.next_job(LOCAL, 9), dispatcher.next_job(LOCAL, 9)
-    assert (first.nodeid, second.nodeid, dispatcher.next_job(LOCAL, 9)) == ("long", "short", None)
-    dispatcher.finish(first)
+
+    def take_all():
+        return list(iter(lambda: dispatcher.next_job(LOCAL, 9), None))
+
+    lone, apart = take_all()
+    assert (lone.nodeid, apart.nodeid) == ("lone", "apart")
+    dispatcher.finish(lone)
+    (second,) = take_all()
+    assert second.nodeid == "lone-2"
     dispatcher.finish(second)
-    assert dispatcher.next_job(LOCAL, 9).nodeid == "lone"
+    assert [each.nodeid for each in take_all()] == ["long", "short"]
+
+
+def test_only_a_small_cluster_starts_while_a_large_one_runs_its_lone_tests():
+    large = [job(f"{minor}-{n}", minor, 2) for minor in (33, 34) for n in range(40)]
+    jobs = [job("lone", 33, alone=True), *large, job("small", 32), job("later", 31)]
+    dispatcher = Dispatcher(jobs, 6, 2, False)
+    first, small = dispatcher.to_start([LOCAL])
+    assert (first.spec.release, small.spec.release) == ("1.33.0", "1.32.0")
+    first.state = small.state = "ready"
+    dispatcher.finish(dispatcher.next_job(LOCAL, 9))
+    assert not dispatcher.to_start([LOCAL])
 
 
 def test_short_tests_give_way_while_starts_take_the_cores():
@@ -67,14 +86,12 @@ def test_the_next_cluster_starts_only_when_the_tests_in_hand_run_low():
     assert len(dispatcher.to_start([LOCAL])) == 1
 
 
-def test_only_a_few_bundled_tests_leave_their_namespaces_to_the_clusters_end():
+def test_no_namespace_is_left_on_a_cluster_with_a_users_test():
     users = job("own", 31)
     users.behaviour = Behaviour(id="own", test="test_own.py::test_it")
-    few = [job(f"few-{number}", 34) for number in range(8)]
-    others = [*(job(f"many-{number}", 33) for number in range(9)), job("lone", 32, alone=True), users]
-    others += [job("beside-lone", 32), job("beside-own", 31)]
-    spare_small_clusters(few + others)
-    assert [each for each in few + others if each.leaves_namespaces] == few
+    jobs = [job("bundled"), users, job("beside-own", 31)]
+    spare_namespaces(jobs)
+    assert [each.nodeid for each in jobs if each.leaves_namespaces] == ["bundled"]
 
 
 def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
@@ -89,7 +106,7 @@ def test_a_test_that_needs_no_node_joins_an_equal_cluster_only():
 
 
 @given(
-    st.lists(st.tuples(st.integers(30, 34), st.integers(1, 9), st.booleans()), max_size=20),
+    st.lists(st.tuples(st.integers(30, 34), st.integers(1, 9), st.booleans(), st.booleans()), max_size=20),
     st.integers(1, 3),
     st.sampled_from([[LOCAL], ["a", "b"]]),
     st.randoms(use_true_random=False),
@@ -107,7 +124,8 @@ def test_in_any_order_of_events_each_job_runs_once_within_the_bounds(drawn, most
             while taken := dispatcher.next_job(site, random.randint(1, 3)):
                 group = dispatcher.group_of(taken)
                 assert (group.state, group.site) == ("ready", site)
-                assert len(group.running) == 1 or not any(other.alone for other in group.running)
+                using = [other for other in group.running if not other.apart]
+                assert len(using) == 1 or not any(other.alone for other in using)
                 ran.append(taken.nodeid)
                 pending.append(lambda taken=taken: dispatcher.finish(taken))
             live = [g for g in dispatcher.groups if g.site == site and g.state not in ("unstarted", "stopped")]

@@ -46,3 +46,37 @@ def test_teardown_does_not_wait_for_a_namespace_and_names_an_object_that_stays(m
     assert cluster.api.request.call_args.args == ("DELETE", "/api/v1/namespaces/stuck")
     with pytest.raises(ClusterError, match="persistentvolumes/held"):
         cluster_with(never_gone, leftovers=["/api/v1/persistentvolumes/held"]).clean_up(wait=True)
+
+
+def pod(phase="Running", container=None, restarts=0, **spec):
+    status = {"phase": phase, "containerStatuses": [{"restartCount": restarts}]}
+    return {"spec": {"containers": [{"resources": {}, **(container or {})}], **spec}, "status": status}
+
+
+GPU = {"resources": {"limits": {"example.com/gpu": "1"}}}
+
+
+@pytest.mark.parametrize(
+    ("pods", "elsewhere", "stays"),
+    [
+        ([], 100, True),
+        ([pod(), pod("Pending", {"ports": [{"containerPort": 80}]}, volumes=[{"configMap": {}}])], 10, True),
+        ([pod("Succeeded", GPU)], 10, True),
+        ([pod()], 100, False),
+        ([pod(), pod("Pending", GPU)], 10, False),
+        ([pod(initContainers=[GPU])], 10, False),
+        ([pod(resources={"limits": {"memory": "1Mi"}})], 10, False),
+        ([pod(container={"ports": [{"hostPort": 80}]})], 10, False),
+        ([pod(container={"livenessProbe": {"exec": {}}})], 10, False),
+        ([pod(hostNetwork=True)], 10, False),
+        ([pod(restarts=1)], 10, False),
+        ([pod("Succeeded", volumes=[{"persistentVolumeClaim": {}}])], 10, False),
+        ([pod("Succeeded", resourceClaims=[{"name": "gpu"}])], 10, False),
+    ],
+)
+def test_a_namespace_stays_only_if_it_is_in_no_other_tests_way(pods, elsewhere, stays):
+    answer = reply(200, items=pods, metadata={"remainingItemCount": elsewhere})
+    cluster = cluster_with(Mock(return_value=answer), namespaces=["own"], leftovers=["/api/v1/nodes/fake"])
+    cluster.clean_up(wait=False, leave_namespaces=True)
+    deleted = [call.args[1] for call in cluster.api.request.call_args_list]
+    assert deleted == ["/api/v1/nodes/fake", *([] if stays else ["/api/v1/namespaces/own"])]

@@ -11,7 +11,7 @@ from kubematrix.backends.base import Backend
 from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
 from kubematrix.model.versions import Version
-from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_small_clusters
+from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_namespaces
 from kubematrix.plugin.marker import Declaration, declaration
 from kubematrix.plugin.settings import Settings
 
@@ -63,7 +63,7 @@ class Collection:
         jobs = [item.stash[JOB] for item in items if JOB in item.stash]
         share_clusters(jobs)
         if self._settings.backend != "existing" and not self._settings.keep:
-            spare_small_clusters(jobs)
+            spare_namespaces(jobs)
         items.sort(key=_serial_order)
 
     def _attach_job(self, item: pytest.Item) -> None:
@@ -105,4 +105,4 @@ def _serial_order(item: pytest.Item) -> tuple[Version, str, bool]:
     job = item.stash.get(JOB, None)
     if job is None:
         return Version(0, 0), "", False
-    return Version.parse(job.column.version), job.spec.key if job.spec else "", job.alone
+    return Version.parse(job.column.version), job.spec.key if job.spec else "", not job.alone

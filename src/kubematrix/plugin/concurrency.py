@@ -15,7 +15,7 @@ def cores() -> int:
 def default_workers(versions: object) -> int:
     """`versions` is the option as it was given: it can't be resolved this early."""
     several = re.search(r",|\.\.|all|supported", str(versions), re.IGNORECASE)
-    return min(max((6 if several else 4) * cores(), 6), 12)
+    return min(max((6 if several else 5) * cores(), 6), 12)
 
 
 def most_clusters(backend: str, asked: int | None) -> int:

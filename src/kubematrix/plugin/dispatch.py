@@ -27,9 +27,14 @@ class Group:
     def next_job(self) -> Job | None:
         if self.state != "ready" or not self.waiting:
             return None
-        job = self.waiting[0]
-        exclusive = job.alone or any(other.alone for other in self.running)
-        return None if exclusive and self.running else job
+        if any(job.alone for job in self.running):
+            return next((job for job in self.waiting if job.apart), None)
+        return self.waiting[0]
+
+    @property
+    def is_exclusive(self) -> bool:
+        """Its tests that run alone come first, while no other has to be waited for."""
+        return any(job.alone for job in (*self.running, *self.waiting[:1]))
 
 
 class Dispatcher:
@@ -45,7 +50,7 @@ class Dispatcher:
                 group.waiting.append(job)
         self.groups = list(groups.values())
         for group in self.groups:
-            group.waiting.sort(key=lambda job: (job.alone, -job.seconds))
+            group.waiting.sort(key=lambda job: (not job.alone, -job.seconds))
         if not in_order:
             self.groups.sort(key=lambda group: -_least_seconds(group.waiting))
 
@@ -56,9 +61,9 @@ class Dispatcher:
         """The groups whose clusters may start now, each placed on a site."""
         chosen = []
         for group in (group for group in self.groups if group.state == "unstarted"):
-            with_room = list(filter(self._wants_a_cluster, sites))
+            with_room = [site for site in sites if self._wants(group, site)]
             if not with_room:
-                break
+                continue
             group.site = min(with_room, key=lambda site: self._count(site, "starting", "ready"))
             group.state = "starting"
             chosen.append(group)
@@ -78,10 +83,10 @@ class Dispatcher:
         starting = [group for group in self.groups if group.site == site and group.state == "starting"]
         if len(starting) >= min(self._max_starting, idle_workers):
             longest = max((job.seconds for group in starting for job in group.waiting), default=0)
-            offers = [job for job in offers if 2 * job.seconds >= longest]
+            offers = [job for job in offers if job.alone or 2 * job.seconds >= longest]
         if not offers:
             return self.without_cluster.pop(0) if self.without_cluster else None
-        # A job that runs alone keeps its cluster idle while it waits, so it comes first.
+        # A job that runs alone holds up the rest of its cluster's, so it comes first.
         job = max(offers, key=lambda job: (job.alone, job.seconds))
         self.begin(job)
         return job
@@ -109,10 +114,12 @@ class Dispatcher:
     def has_clusters(self) -> bool:
         return any(group.state in ("starting", "ready", "stopping") for group in self.groups)
 
-    def _wants_a_cluster(self, site: str) -> bool:
+    def _wants(self, new: Group, site: str) -> bool:
         """Not while its workers have plenty to do: even an idle cluster takes processor time from them."""
         live = [group for group in self.groups if group.site == site and group.state in ("starting", "ready")]
-        backlog = sum(not job.alone for group in live for job in group.waiting)
+        if len(new.waiting) < _JOBS_FOR_A_START:  # a short-lived one fills the time in which tests run one by one
+            live = [group for group in live if not group.is_exclusive]
+        backlog = sum(len(group.waiting) for group in live)
         return (
             self._count(site, "starting", "ready", "stopping") < self._max_clusters
             and self._count(site, "starting") < self._max_starting
@@ -125,6 +132,5 @@ class Dispatcher:
 
 def _least_seconds(jobs: list[Job]) -> float:
     """How long a cluster lives, given workers enough."""
-    return max((job.seconds for job in jobs if not job.alone), default=0) + sum(
-        job.seconds for job in jobs if job.alone
-    )
+    alone = sum(job.seconds for job in jobs if job.alone)
+    return max((alone if job.alone else job.seconds + alone * (not job.apart) for job in jobs), default=0)

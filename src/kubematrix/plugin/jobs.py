@@ -11,8 +11,6 @@ from kubematrix.model.spec import Setup, Spec
 from kubematrix.model.versions import Version
 from kubematrix.plugin.marker import Declaration
 
-_FEW_JOBS = 8
-
 
 class Job(msgspec.Struct, kw_only=True):
     nodeid: str
@@ -23,9 +21,10 @@ class Job(msgspec.Struct, kw_only=True):
     """None when it is known beforehand that the test can't run. `obstacle` says why."""
     obstacle: str | None = None
     alone: bool = False
+    apart: bool = False
     seconds: float = 0.0
     leaves_namespaces: bool = False
-    """Its namespaces go with the cluster."""
+    """Its idle namespaces go with the cluster."""
 
     def result(self, outcome: Outcome, reason: str | None, observed: Side | None = None) -> Result:
         return Result(
@@ -58,6 +57,7 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
         spec=None if obstacle else spec,
         obstacle=obstacle,
         alone=declared.alone,
+        apart=declared.apart,
         seconds=0 if obstacle else declared.seconds,
     )
 
@@ -73,16 +73,8 @@ def share_clusters(jobs: list[Job]) -> None:
             job.spec = msgspec.structs.replace(job.spec, nodes=min(sizes[job.spec.key]))
 
 
-def spare_small_clusters(jobs: list[Job]) -> None:
-    """Deleting namespaces is a quarter of the work of a cluster with few tests, which ends right after them.
-
-    A user's test may count on an earlier one's port or quota being free again, and so may one that runs alone.
-    """
-    by_cluster = defaultdict(list)
+def spare_namespaces(jobs: list[Job]) -> None:
+    """For clusters that end with the run. A user's test may count on an earlier one's objects being gone."""
+    with_users_tests = {job.spec.key for job in jobs if job.spec and job.behaviour.test}
     for job in jobs:
-        if job.spec:
-            by_cluster[job.spec.key].append(job)
-    for own in by_cluster.values():
-        if len(own) <= _FEW_JOBS and not any(job.alone or job.behaviour.test for job in own):
-            for job in own:
-                job.leaves_namespaces = True
+        job.leaves_namespaces = bool(job.spec and job.spec.key not in with_users_tests)

@@ -26,6 +26,8 @@ class Declaration:
     behaviour: Behaviour
     setup: Setup | Callable[[Version], Setup] | None
     alone: bool
+    apart: bool
+    """It changes nothing on its cluster, so it may run beside a test that is `alone`."""
     seconds: float
     follows: Follows
     wants_node: bool
@@ -56,6 +58,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         breaking: bool = False,
         setup: Setup | Callable[[Version], Setup] | None = None,
         alone: bool = False,
+        apart: bool = False,
         seconds: float = 2,
     ) -> Declaration:
         if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
@@ -83,8 +86,11 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         )
         if follows not in (None, *get_args(Follows)):
             raise unknown_choice("value of follows", str(follows), get_args(Follows))
+        if alone and apart:
+            raise InputError("a test can't be both alone and apart. Keep alone if it uses the cluster.")
         follows = follows or ("both" if nodes_for(row.needs) else "control-plane")
-        return Declaration(row, setup, alone, seconds, follows, wants_node or (needs is None and not bundled))
+        wants_node = wants_node or (needs is None and not bundled)
+        return Declaration(row, setup, alone, apart, seconds, follows, wants_node)
 
     try:
         return behaviour(*mark.args, **mark.kwargs) if mark else behaviour(seconds=10)

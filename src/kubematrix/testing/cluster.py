@@ -19,7 +19,7 @@ from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.behaviours import check_needs
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.needs import unmet
-from kubematrix.testing import images, once
+from kubematrix.testing import images, leaving, once
 from kubematrix.testing.machines import Machine
 from kubematrix.testing.namespace import Namespace
 from kubematrix.testing.objects import Context, Objects
@@ -186,11 +186,15 @@ class Cluster(Objects):
             self._context.running.load_image(file)
 
     def clean_up(self, *, wait: bool, leave_namespaces: bool = False) -> None:
-        """Deletes what the test made. With `wait`, returns only when its cluster-wide objects are gone."""
+        """Deletes what the test made. With `wait`, returns only when its cluster-wide objects are gone.
+
+        With `leave_namespaces`, those in which nothing goes on are left to the cluster's end.
+        """
         api = self.api.quiet
         self._context.closers.close()
         own = (name for name in self._context.namespaces if name not in self._context.shared_namespaces)
-        namespaces = [] if leave_namespaces else [f"/api/v1/namespaces/{name}" for name in own]
+        going = (name for name in own if not (leave_namespaces and leaving.can_stay(api, name)))
+        namespaces = [f"/api/v1/namespaces/{name}" for name in going]
         leftovers = self._context.leftovers[::-1]
         for path in (*leftovers, *namespaces):
             reply = api.request("DELETE", path, params={"propagationPolicy": "Background"})
