@@ -43,6 +43,7 @@ def check_effects(cluster, server, issuer):
         "https://kubernetes.io/docs/reference/access-authn-authz/authentication/#using-authentication-configuration",
         "https://kep.k8s.io/3331",
     ],
+    apart=True,
     seconds=8,
 )
 def test_authentication_config_v1(cluster, observed):

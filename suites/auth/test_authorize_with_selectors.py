@@ -31,6 +31,7 @@ def allows(review):
     default="1.32",
     stable="1.34",
     docs=["https://kubernetes.io/docs/reference/access-authn-authz/webhook/", "https://kep.k8s.io/4601"],
+    apart=True,
     seconds=8,
 )
 def test_authorize_with_selectors(cluster, observed):

@@ -12,6 +12,7 @@ GATES = ["AuthorizeWithSelectors", "AuthorizeNodeWithSelectors"]
     needs=["binaries"],
     docs="https://kep.k8s.io/4601",
     breaking=True,
+    apart=True,
 )
 def test_selector_gates_locked(cluster, observed):
     """The API server MUST refuse to start with AuthorizeWithSelectors or AuthorizeNodeWithSelectors turned off."""

@@ -1,6 +1,6 @@
 import pytest
 
-from ..cloud.setups import EXTERNAL_CLOUD
+from ..setups import special
 from .common_name import reaches_webhook
 
 
@@ -9,7 +9,7 @@ from .common_name import reaches_webhook
     default="1.23",
     needs=["cluster-changes", "machines"],
     docs="https://go.dev/doc/go1.17#crypto/x509",
-    setup=EXTERNAL_CLOUD,
+    setup=special,
     breaking=True,
 )
 def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):

@@ -4,7 +4,7 @@ from kubematrix.parts.cloud_provider import UNINITIALIZED, cloud_provider
 from kubematrix.parts.fake_nodes import GROUP, fake_nodes, taint_keys
 from kubematrix.testing import condition
 
-from .setups import EXTERNAL_CLOUD
+from ..setups import special
 
 
 @pytest.mark.behaviour(
@@ -12,7 +12,7 @@ from .setups import EXTERNAL_CLOUD
     needs=["controllers", "node", "cluster-changes", "machines"],
     follows="control-plane",
     docs=["https://kubernetes.io/docs/tasks/administer-cluster/running-cloud-controller/", "https://kep.k8s.io/2392"],
-    setup=EXTERNAL_CLOUD,
+    setup=special,
     seconds=6,
 )
 def test_uninitialized_taint(cluster, namespace, observed):

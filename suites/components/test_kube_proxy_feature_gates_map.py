@@ -15,6 +15,7 @@ HEADER = {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyCo
         "https://github.com/kubernetes/kubernetes/pull/57962",
     ],
     breaking=True,
+    apart=True,
 )
 def test_kube_proxy_feature_gates_map(cluster, observed, tmp_path):
     """kube-proxy's configuration MUST take featureGates as a map, and refuse the string that it once was.

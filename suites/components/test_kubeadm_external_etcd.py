@@ -9,6 +9,7 @@ EXTERNAL = {"external": {"endpoints": ["https://192.0.2.10:2379"], "caFile": "",
     "components/kubeadm-external-etcd",
     needs=["binaries"],
     docs="https://kubernetes.io/docs/setup/production-environment/tools/kubeadm/high-availability/",
+    apart=True,
     seconds=3,
 )
 def test_kubeadm_external_etcd(cluster, observed, tmp_path):

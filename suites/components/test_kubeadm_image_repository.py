@@ -9,6 +9,7 @@ REPOSITORY = "registry.example/team"
     "components/kubeadm-image-repository",
     needs=["binaries"],
     docs="https://kubernetes.io/docs/reference/setup-tools/kubeadm/kubeadm-init/#custom-images",
+    apart=True,
     seconds=3,
 )
 def test_kubeadm_image_repository(cluster, observed, tmp_path):

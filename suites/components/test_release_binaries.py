@@ -18,6 +18,7 @@ ASK_VERSION = {"kubeadm": ["version"], "kubectl": ["version", "--client"]}
     "components/release-binaries",
     needs=["binaries"],
     docs="https://kubernetes.io/releases/download/",
+    apart=True,
     seconds=40,
 )
 def test_release_binaries(cluster, observed):

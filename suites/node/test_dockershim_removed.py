@@ -9,6 +9,7 @@ from .dockershim import FLAGS, accepted_flags
     needs=["binaries"],
     docs=["https://kubernetes.io/blog/2022/02/17/dockershim-faq/", "https://kep.k8s.io/2221"],
     breaking=True,
+    apart=True,
     seconds=2,
 )
 def test_dockershim_removed(cluster, observed):

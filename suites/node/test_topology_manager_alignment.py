@@ -1,5 +1,6 @@
 import pytest
 
+from ..setups import special
 from . import topology
 
 
@@ -9,7 +10,7 @@ from . import topology
     stable="1.27",
     needs=["node", "flags", "binaries", "multi-numa"],
     follows="node",
-    setup=topology.strict_topology,
+    setup=special,
     docs=topology.DOCS,
     alone=True,
     seconds=8,
@@ -22,7 +23,7 @@ def test_topology_manager_alignment(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = cluster.nodes()[0]["metadata"]["name"]
+    node = topology.real_node(cluster)["metadata"]["name"]
     namespace.create(namespace.pod("survey", "cat /sys/devices/system/node/node*/cpulist", nodeName=node))
     numa_nodes = [topology.cpu_set(line) for line in namespace.output_of("survey").split()]
     largest, unreserved = max(map(len, numa_nodes)), sum(map(len, numa_nodes)) - 1

@@ -1,5 +1,6 @@
 import pytest
 
+from ..setups import special
 from . import topology
 
 
@@ -9,9 +10,9 @@ from . import topology
     stable="1.27",
     needs=["node", "flags", "binaries"],
     follows="node",
-    setup=topology.strict_topology,
+    setup=special,
     docs=topology.DOCS,
-    seconds=5,
+    seconds=10,
 )
 def test_topology_manager_policy(cluster, namespace, observed):
     """Under the policy single-numa-node, the kubelet MUST reject a pod whose CPUs no NUMA node can supply.
@@ -22,7 +23,7 @@ def test_topology_manager_policy(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = cluster.nodes()[0]
+    node = topology.real_node(cluster)
     name, cpus = node["metadata"]["name"], int(node["status"]["capacity"]["cpu"])
     if cpus < 2:
         pytest.skip("needs a node with two CPUs or more: this one has one")

@@ -1,22 +1,20 @@
-"""The cluster with a strict topology policy, and pods that get CPUs of their own."""
+"""Pods that get CPUs of their own, under a strict topology policy."""
 
-from kubematrix.testing import Setup, dig
+from kubematrix.parts.fake_nodes import GROUP
+from kubematrix.testing import dig
+
+from ..setups import TOPOLOGY_POLICY
 
 DOCS = ["https://kubernetes.io/docs/tasks/administer-cluster/topology-manager/", "https://kep.k8s.io/693"]
-POLICY = "single-numa-node"
 
 
-def strict_topology(version):
-    """Before 1.18, a kubelet with this policy doesn't start. `refuses_policy` shows that."""
-    if not version.at_least("1.18"):
-        return Setup()
-    config = {"cpuManagerPolicy": "static", "kubeReserved": {"cpu": "100m"}, "topologyManagerPolicy": POLICY}
-    return Setup(kubelet_config=config)
+def real_node(cluster):
+    return next(node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"])
 
 
 def refuses_policy(cluster):
     # The port is invalid too, so that the kubelet stops at its list of errors in either case.
-    output = cluster.run("kubelet", f"--topology-manager-policy={POLICY}", "--healthz-port=-1")
+    output = cluster.run("kubelet", f"--topology-manager-policy={TOPOLOGY_POLICY}", "--healthz-port=-1")
     assert output.status != 0
     assert "healthz" in output.stderr.lower()
     return "requires feature gate TopologyManager" in output.stderr

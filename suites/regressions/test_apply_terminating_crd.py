@@ -4,7 +4,7 @@ from .checks import pull
 from .custom_resources import define, group, widget
 
 
-@pytest.mark.behaviour("regressions/apply-terminating-crd", needs=["cluster-changes"], docs=pull(132467))
+@pytest.mark.behaviour("regressions/apply-terminating-crd", needs=["cluster-changes"], seconds=4, docs=pull(132467))
 def test_apply_terminating_crd(namespace, observed):
     """Server-side apply MUST NOT create a custom resource whose definition is being deleted."""
     kind = define(namespace, {"type": "object"})

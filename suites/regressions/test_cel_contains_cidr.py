@@ -6,7 +6,9 @@ from .custom_resources import served, try_define, widget, with_spec
 RULE = {"rule": "cidr('10.0.0.0/8').containsCIDR(self)"}
 
 
-@pytest.mark.behaviour("regressions/cel-contains-cidr", default="1.31", needs=["cluster-changes"], docs=pull(130450))
+@pytest.mark.behaviour(
+    "regressions/cel-contains-cidr", default="1.31", needs=["cluster-changes"], seconds=4, docs=pull(130450)
+)
 def test_cel_contains_cidr(namespace, observed):
     """CEL's containsCIDR MUST accept a subnet that starts in the middle of the range."""
     reply = try_define(

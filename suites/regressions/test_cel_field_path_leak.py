@@ -9,7 +9,9 @@ RULES = [
 ]
 
 
-@pytest.mark.behaviour("regressions/cel-field-path-leak", default="1.28", needs=["cluster-changes"], docs=pull(123475))
+@pytest.mark.behaviour(
+    "regressions/cel-field-path-leak", default="1.28", needs=["cluster-changes"], seconds=4, docs=pull(123475)
+)
 def test_cel_field_path_leak(namespace, observed):
     """A validation rule's fieldPath MUST NOT change the path at which another rule's failure is reported."""
     schema = with_spec(first={"type": "integer"}, second={"type": "integer"})

@@ -13,6 +13,7 @@ RULE = {"rule": "type(self) == int || self.matches('^(100|[0-9]{1,2})%$')"}
     default="1.25",
     stable="1.29",
     needs=["cluster-changes"],
+    seconds=4,
     docs=pull(132837),
 )
 def test_cel_int_or_string_cost(namespace, observed):

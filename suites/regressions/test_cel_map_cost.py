@@ -13,6 +13,7 @@ RULE = {"rule": "self.map(number, number * 2).exists(doubled, doubled == 4)"}
     default="1.25",
     stable="1.29",
     needs=["cluster-changes"],
+    seconds=4,
     docs=pull(123562),
 )
 def test_cel_map_cost(namespace, observed):

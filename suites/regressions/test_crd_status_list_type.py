@@ -10,7 +10,9 @@ FIELDS = {
 TWICE = {"names": ["same", "same"]}
 
 
-@pytest.mark.behaviour("regressions/crd-status-list-type", default="1.18", needs=["cluster-changes"], docs=pull(111866))
+@pytest.mark.behaviour(
+    "regressions/crd-status-list-type", default="1.18", needs=["cluster-changes"], seconds=4, docs=pull(111866)
+)
 def test_crd_status_list_type(namespace, observed):
     """A list that the schema calls a set MUST be checked for duplicates in a status update, as it is in the spec."""
     kind = define(

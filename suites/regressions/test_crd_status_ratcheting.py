@@ -13,6 +13,7 @@ FIELDS = {"type": "object", "properties": {"old": {"type": "string"}, "other": {
     default="1.30",
     stable="1.33",
     needs=["cluster-changes"],
+    seconds=4,
     docs=pull(129506),
 )
 def test_crd_status_ratcheting(namespace, observed):

@@ -5,17 +5,17 @@ import pytest
 from kubematrix.testing import Setup
 
 from ..networking.service_ranges import ignores_ranges
+from ..setups import FIRST_IPV6_RANGE, special
 from .checks import pull
 
-FIRST = ipaddress.ip_network("2001:db8::/126")
+FIRST = ipaddress.ip_network(FIRST_IPV6_RANGE)
 WIDE = ipaddress.ip_network("2001:db8:0:1::/64")
 SERVICES = 30  # the bug misplaces every other address
 
 
 def dual_stack(version):
-    if not version.at_least("1.29"):  # there is no ServiceCIDR to turn on, so the shared cluster will do
-        return Setup()
-    return Setup(flags={"apiserver": {"service-cluster-ip-range": f"10.96.0.0/16,{FIRST}"}})
+    """Before 1.29 there is no ServiceCIDR to turn on, so the shared cluster will do."""
+    return special(version) if version.at_least("1.29") else Setup()
 
 
 @pytest.mark.behaviour(

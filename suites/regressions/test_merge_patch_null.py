@@ -4,7 +4,7 @@ from .checks import pull
 from .custom_resources import define, widget, with_spec
 
 
-@pytest.mark.behaviour("regressions/merge-patch-null", needs=["cluster-changes"], docs=pull(102467))
+@pytest.mark.behaviour("regressions/merge-patch-null", needs=["cluster-changes"], seconds=4, docs=pull(102467))
 def test_merge_patch_null(namespace, observed):
     """A merge patch MUST keep a null that is an item of an array."""
     kind = define(namespace, with_spec(values={"type": "array", "items": {"type": "integer", "nullable": True}}))

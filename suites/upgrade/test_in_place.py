@@ -15,6 +15,7 @@ from kubematrix.upgrade.findings import CONTROL_PLANE, DISRUPTIVE
         "https://kubernetes.io/docs/tasks/administer-cluster/cluster-upgrade/",
         "https://kubernetes.io/releases/version-skew-policy/",
     ],
+    apart=True,
     seconds=60,
 )
 def test_in_place(cluster, observed):
