@@ -22,13 +22,16 @@ ADDRESSES = sorted(f"198.51.100.{number}" for number in range(1, LIMIT + 6))
 )
 def test_endpoint_slices_split(cluster, namespace, observed):
     """A Service with 105 ready pods MUST have them all in its EndpointSlices, with at most 100 in any one."""
+    # Made first, so that a slice controller has long given it a slice, if an empty one, when we look for any.
+    namespace.create("service.yaml", name="many", cluster_ip="None")
     with fake_nodes(cluster, namespace) as nodes:
-        pod = nodes.pod("pod", labels={"app": "many"}, nodeName=nodes.names[0])
+        pod = nodes.pod("pod", labels={"app": "ready"}, nodeName=nodes.names[0])
         with namespace.api.unrecorded():
             for number, address in enumerate(ADDRESSES):
                 pod["metadata"]["name"] = f"pod-{number}"
                 nodes.mark_ready(namespace.create(pod)["metadata"]["name"], address)
-        namespace.create("service.yaml", name="many", cluster_ip="None")  # last, or each pod would cause an update
+        # Selected only now, or each pod would cause an update.
+        namespace.patch("Service", "many", {"spec": {"selector": {"app": "ready"}}})
         namespace.until(
             "the Endpoints to list every pod",
             lambda: len(dig(namespace.find("Endpoints", "many"), "subsets[0].addresses", [])),
