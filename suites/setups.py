@@ -1,5 +1,6 @@
 """The one special cluster, for the rows whose settings don't meet."""
 
+from kubematrix.parts.fake_nodes import GROUP
 from kubematrix.testing import Setup
 
 POD_RANGE = "10.244.0.0/16"
@@ -37,3 +38,8 @@ def special(version):
     if version.at_least("1.29"):  # the first with ServiceCIDRs
         setup |= _DUAL_STACK
     return setup
+
+
+def real_nodes(cluster):
+    """Unlike `cluster.nodes()`, also while they are tainted."""
+    return [node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"]]

@@ -1,10 +1,10 @@
 import pytest
 
 from kubematrix.parts.cloud_provider import UNINITIALIZED, cloud_provider
-from kubematrix.parts.fake_nodes import GROUP, fake_nodes, taint_keys
+from kubematrix.parts.fake_nodes import fake_nodes, taint_keys
 from kubematrix.testing import condition
 
-from ..setups import special
+from ..setups import real_nodes, special
 
 
 @pytest.mark.behaviour(
@@ -20,7 +20,7 @@ def test_uninitialized_taint(cluster, namespace, observed):
 
     Our stand-in lifts the taint and sets providerID, which says nothing of a vendor's provider.
     """
-    real = {node["metadata"]["name"]: node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"]}
+    real = {node["metadata"]["name"]: node for node in real_nodes(cluster)}
     for node in real.values():
         assert {"key": UNINITIALIZED, "value": "true", "effect": "NoSchedule"} in node["spec"].get("taints", [])
     with fake_nodes(cluster, namespace) as control:

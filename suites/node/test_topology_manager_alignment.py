@@ -1,6 +1,6 @@
 import pytest
 
-from ..setups import special
+from ..setups import real_nodes, special
 from . import topology
 
 
@@ -23,7 +23,7 @@ def test_topology_manager_alignment(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = topology.real_node(cluster)["metadata"]["name"]
+    node = real_nodes(cluster)[0]["metadata"]["name"]
     namespace.create(namespace.pod("survey", "cat /sys/devices/system/node/node*/cpulist", nodeName=node))
     numa_nodes = [topology.cpu_set(line) for line in namespace.output_of("survey").split()]
     largest, unreserved = max(map(len, numa_nodes)), sum(map(len, numa_nodes)) - 1

@@ -1,6 +1,6 @@
 import pytest
 
-from ..setups import special
+from ..setups import real_nodes, special
 from . import topology
 
 
@@ -23,7 +23,7 @@ def test_topology_manager_policy(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = topology.real_node(cluster)
+    node = real_nodes(cluster)[0]
     name, cpus = node["metadata"]["name"], int(node["status"]["capacity"]["cpu"])
     if cpus < 2:
         pytest.skip("needs a node with two CPUs or more: this one has one")

@@ -1,15 +1,10 @@
 """Pods that get CPUs of their own, under a strict topology policy."""
 
-from kubematrix.parts.fake_nodes import GROUP
 from kubematrix.testing import dig
 
 from ..setups import TOPOLOGY_POLICY
 
 DOCS = ["https://kubernetes.io/docs/tasks/administer-cluster/topology-manager/", "https://kep.k8s.io/693"]
-
-
-def real_node(cluster):
-    return next(node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"])
 
 
 def refuses_policy(cluster):

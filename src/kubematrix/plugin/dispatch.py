@@ -133,4 +133,6 @@ class Dispatcher:
 def _least_seconds(jobs: list[Job]) -> float:
     """How long a cluster lives, given workers enough."""
     alone = sum(job.seconds for job in jobs if job.alone)
-    return max((alone if job.alone else job.seconds + alone * (not job.apart) for job in jobs), default=0)
+    afterwards = max((job.seconds for job in jobs if not job.alone and not job.apart), default=0)
+    beside = max((job.seconds for job in jobs if job.apart), default=0)
+    return max(alone + afterwards, beside)
