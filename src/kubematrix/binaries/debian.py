@@ -12,6 +12,7 @@ from kubematrix.binaries.progress import fetching
 from kubematrix.model.errors import Unavailable
 
 SUITE = "trixie"
+NEXT_SUITE = "forky"
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 
@@ -28,18 +29,20 @@ def mirror() -> str | None:
         uris = _run("apt-get", "-o", f"Dir::State::Lists={scratch}", "update", "--print-uris")
     for line in uris.splitlines():
         base, _, rest = line.partition(" ")[0].strip("'").partition("/dists/")
-        if rest.partition("/")[0] in ("bullseye", "bookworm", SUITE, "forky", "sid", "stable", "testing"):
+        if rest.partition("/")[0] in ("bullseye", "bookworm", SUITE, NEXT_SUITE, "sid", "stable", "testing"):
             if base.rstrip("/").endswith(("/debian", "debian.list")):
                 return base
     return None
 
 
-def unpack(packages: list[str], folder: Path, *, dependencies: bool, any_suite: bool = False) -> None:
-    """Unpacks packages of Debian 13 into `folder`. With `any_suite`, another apt host's own packages will do."""
+def unpack(
+    packages: list[str], folder: Path, *, dependencies: bool, any_suite: bool = False, suite: str = SUITE
+) -> None:
+    """Unpacks packages of a Debian suite into `folder`. With `any_suite`, another apt host's own packages will do."""
     source = mirror()
     if source is None and not (any_suite and has_apt()):
         raise Unavailable("this host has no Debian mirror set up")
-    with fetching(", ".join(packages)), _private_apt(source, folder) as (apt, archives):
+    with fetching(", ".join(packages)), _private_apt(source, suite, folder) as (apt, archives):
         _run(*apt, "update", "--error-on=any")
         if dependencies:
             _run(*apt, "install", "--download-only", "--no-install-recommends", "--yes", *packages)
@@ -50,7 +53,7 @@ def unpack(packages: list[str], folder: Path, *, dependencies: bool, any_suite: 
 
 
 @contextmanager
-def _private_apt(source: str | None, parent: Path) -> Iterator[tuple[list[str], Path]]:
+def _private_apt(source: str | None, suite: str, parent: Path) -> Iterator[tuple[list[str], Path]]:
     with tempfile.TemporaryDirectory(dir=parent) as name:
         state = Path(name)
         for folder in ("lists/partial", "cache/archives/partial", "empty"):
@@ -70,7 +73,7 @@ def _private_apt(source: str | None, parent: Path) -> Iterator[tuple[list[str], 
             "Acquire::Retries": "3",
         }
         if source:
-            (state / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {source} {SUITE} main\n")
+            (state / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {source} {suite} main\n")
             options |= {"Dir::Etc::SourceList": state / "sources.list", "Dir::Etc::SourceParts": state / "empty"}
         apt = ["apt-get", "--quiet", "-c", str(state / "apt.conf")]
         yield (

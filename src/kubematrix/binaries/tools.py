@@ -1,6 +1,7 @@
 """The programs around Kubernetes: etcd, the container runtime, CNI, DNS and the network tools."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,16 +9,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kubematrix.binaries import cache, conda, debian, download, host
-from kubematrix.model.errors import Unavailable
+from kubematrix.model.errors import InputError, Unavailable
 
 ETCD_VERSION = "3.5.16"
 CONTAINERD_VERSION = "1.7.24"
+CONTAINERD_2_VERSION = "2.1.9"
 RUNC_PREFIX = "/run/kubematrix-runc"
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _CONTAINERD = ["containerd", "containerd-shim-runc-v2", "ctr"]
+_CONTAINERD_BY_MAJOR = {
+    1: (CONTAINERD_VERSION, debian.SUITE, ((1, 6), (2, 0))),
+    2: (CONTAINERD_2_VERSION, debian.NEXT_SUITE, ((2, 1), (3, 0))),
+}
 _IPTABLES = [f"{family}{suffix}" for family in ("iptables", "ip6tables") for suffix in ("", "-save", "-restore")]
 
 Source = Callable[[Path], None]
+Range = tuple[tuple[int, int], tuple[int, int]]
 
 
 def etcd() -> Path:
@@ -27,15 +34,18 @@ def etcd() -> Path:
     return _first_of("etcd", sources, ["etcd"]) / "etcd"
 
 
-def containerd() -> Path:
-    """The folder with containerd, its shim and ctr."""
-    archive = f"containerd-static-{CONTAINERD_VERSION}-linux-{host.go_arch()}.tar.gz"
-    release = f"containerd/containerd/releases/download/v{CONTAINERD_VERSION}"
+def containerd(major: int = 1) -> Path:
+    """The folder with containerd, its shim and ctr: 1.7, or with `major=2`, 2.1 or a later 2.x."""
+    if major not in _CONTAINERD_BY_MAJOR:
+        raise InputError(f"there is no containerd {major}. The choices are 1 and 2.")
+    version, suite, accepted = _CONTAINERD_BY_MAJOR[major]
+    archive = f"containerd-static-{version}-linux-{host.go_arch()}.tar.gz"
+    release = f"containerd/containerd/releases/download/v{version}"
     sources = [
-        _from_debian("containerd", _CONTAINERD),
+        _from_debian("containerd", _CONTAINERD, suite=suite),
         _from_github(release, archive, f"{archive}.sha256sum", _CONTAINERD),
     ]
-    return _first_of("containerd", sources, _CONTAINERD)
+    return _first_of(f"containerd-{version}", sources, _CONTAINERD, accepted)
 
 
 def busybox() -> Path:
@@ -77,12 +87,15 @@ def network_tools() -> Path:
     return _first_of("network-tools-2", [_network_tools_from_apt], [*_IPTABLES, "conntrack"])
 
 
-def _first_of(name: str, sources: list[Source], programs: list[str]) -> Path:
+def _first_of(name: str, sources: list[Source], programs: list[str], accepted: Range | None = None) -> Path:
     def fill(folder: Path) -> None:
         causes = []
         for source in [*sources, _from_path(programs)]:
             try:
-                return source(folder)
+                source(folder)
+                if accepted:
+                    _check_version(folder / "bin" / programs[0], accepted)
+                return
             except Unavailable as error:
                 causes.append(str(error).rstrip("."))
                 shutil.rmtree(folder)
@@ -92,11 +105,21 @@ def _first_of(name: str, sources: list[Source], programs: list[str]) -> Path:
     return cache.entry(name, fill) / "bin"
 
 
-def _from_debian(package: str, programs: list[str], any_suite: bool = False) -> Source:
+def _check_version(program: Path, accepted: Range) -> None:
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        said = ""
+    found = re.search(r"\sv?(\d+)\.(\d+)\.\d+", said)
+    if not (found and accepted[0] <= (int(found[1]), int(found[2])) < accepted[1]):
+        raise Unavailable(f"a {program.name} of version {found[0].strip() if found else 'unknown'} doesn't fit")
+
+
+def _from_debian(package: str, programs: list[str], any_suite: bool = False, suite: str = debian.SUITE) -> Source:
     def fill(folder: Path) -> None:
         (folder / "bin").mkdir()
         with tempfile.TemporaryDirectory(dir=folder) as name:
-            debian.unpack([package], Path(name), dependencies=False, any_suite=any_suite)
+            debian.unpack([package], Path(name), dependencies=False, any_suite=any_suite, suite=suite)
             for program in programs:
                 next(path for path in Path(name).rglob(f"bin/{program}") if path.is_file()).rename(
                     folder / "bin" / program
