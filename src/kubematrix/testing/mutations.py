@@ -1,0 +1,56 @@
+"""Mutations: ways to break a native cluster on purpose, to show that a test can fail.
+
+An area's `mutations.py` lists them as `MUTATIONS`, and gives the reason for having none in `NO_MUTATION`.
+"""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, eq=False)
+class Mutation:
+    """It must leave the cluster able to start and to run a plain pod, or its tests give `error` and not `fail`."""
+
+    what: str
+    """What is wrong with the cluster: it ends the sentence "the behaviour fails when ..."."""
+    symptoms: Mapping[str, str]
+    """By behaviour: a pattern for the reason of its failure."""
+    flags: tuple[str, ...] = ()
+    """As for --k8s-component-flag. The values of one flag are joined with commas."""
+    before: Mapping[str, str] = field(default_factory=dict)
+    """By program: shell commands that run before it. They may change its arguments, or run it as `$real`."""
+    version: str | None = None
+    """The version that it is written for, where that is not the newest."""
+    options: tuple[str, ...] = ()
+    """Options for the sound run and the broken one alike, such as --k8s-feature-gates."""
+    shared: bool = False
+    """It disturbs no test of another shared mutation, so they all break one cluster. Others get one each."""
+
+
+def misreads(program: str, edit: str, flag: str = "--config") -> dict[str, str]:
+    """For `before`: the program finds the file that its flag names changed by this sed script."""
+    # Some tests run a program with no PATH.
+    return {
+        program: f"""for word; do case "$last $word" in "{flag} "* | *" {flag}="*)
+            PATH=/usr/bin:/bin sed -i {shlex.quote(edit)} "${{word#{flag}=}}"
+        esac; last=$word; done"""
+    }
+
+
+def schedules_with(plugins: Mapping[str, Any]) -> dict[str, str]:
+    """For `before`: the cluster's scheduler gets these plugins. A test's own has no --kubeconfig, and is left alone."""
+    config = {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "clientConnection": {"kubeconfig": "%s"},
+        "profiles": [{"plugins": plugins}],
+    }
+    return {
+        "kube-scheduler": f"""for word; do case $word in --kubeconfig=*)
+            printf {shlex.quote(json.dumps(config))} "${{word#*=}}" >"$HOME/scheduler.json"
+            set -- "$@" "--config=$HOME/scheduler.json"
+        esac; done"""
+    }
