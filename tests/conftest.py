@@ -1,15 +1,19 @@
+"""pytest loads this for the catalogue too, so it must load without the development dependencies."""
+
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
 
-from tests import host
 from tests.mirror import Mirror
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
-settings.load_profile("seeded")
+with suppress(ModuleNotFoundError):
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+    settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -21,6 +25,7 @@ def nothing_of_the_users(tmp_path_factory):
         patch.setenv("DOCKER_HOST", f"unix://{nowhere}/docker.sock")
         patch.setenv("CONTAINER_HOST", f"unix://{nowhere}/podman.sock")
         patch.delenv("PYTEST_ADDOPTS", raising=False)  # meant for this run, not for those that it starts
+        patch.delenv("SUDO_UID", raising=False)  # the checkout is handed back once, at the end
         patch.setenv("KUBEMATRIX_MIRROR", "none")
         patch.setenv("KUBEMATRIX_GITHUB_MIRROR", "none")
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
@@ -38,6 +43,8 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """A warm cache in which only this test has clusters. The test fails if any trace of one is left."""
+    from tests import host
+
     folder = host.private_cache(tmp_path / "cache")
     monkeypatch.setenv("KUBEMATRIX_CACHE", str(folder))
     yield folder
