@@ -26,14 +26,18 @@ def kernel_lacks() -> dict[str, str]:
     return {need: remedy for need, (met, remedy) in checks.items() if not met}
 
 
+def containerd_version(node: Object) -> tuple[int, int] | None:
+    """The major and minor version that a Node reports, if its runtime is containerd."""
+    found = re.match(r"containerd://v?(\d+)\.(\d+)", dig(node, "status.nodeInfo.containerRuntimeVersion", ""))
+    return (int(found[1]), int(found[2])) if found else None
+
+
 def runtime_lacks(nodes: list[Object]) -> dict[str, str]:
     """The needs that these Node objects show to be unmet."""
     runtimes = sorted({dig(node, "status.nodeInfo.containerRuntimeVersion", "") for node in nodes})
-    versions = [re.match(r"containerd://v?(\d+)\.(\d+)", runtime) for runtime in runtimes]
     remedy = f"the nodes run {', '.join(runtimes) or 'no runtime'}. Use --k8s-backend existing with such a cluster."
     checks = {
-        "containerd-2": bool(versions)
-        and all(found and (int(found[1]), int(found[2])) >= (2, 1) for found in versions),
+        "containerd-2": bool(nodes) and all((containerd_version(node) or (0, 0)) >= (2, 1) for node in nodes),
         "docker": any(runtime.startswith("docker://") for runtime in runtimes),
         "windows": any(dig(node, "status.nodeInfo.operatingSystem") == "windows" for node in nodes),
     }

@@ -15,6 +15,7 @@ import msgspec
 
 from kubematrix.backends import gate_check, kernel, registry
 from kubematrix.backends.base import CONTROL_PLANE, Access, Backend, RunningCluster
+from kubematrix.backends.native.runtime import Runtime
 from kubematrix.binaries import images, tools
 from kubematrix.binaries.releases import OwnBuild, Releases, releases_for
 from kubematrix.client.endpoint import Credentials
@@ -83,7 +84,8 @@ class NativeBackend(Backend):
             tools.busybox()
         if spec.nodes:
             self.releases.program(spec.node_version, "kubelet")
-            for fetch in (tools.containerd, tools.runc, tools.cni_plugins, tools.coredns, tools.network_tools):
+            Runtime(spec.node_version).programs()
+            for fetch in (tools.runc, tools.cni_plugins, tools.coredns, tools.network_tools):
                 fetch()
             images.workload_archive()
 

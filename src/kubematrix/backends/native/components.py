@@ -1,12 +1,11 @@
 """How each component is run. The settings follow kubeadm's wherever that costs no time."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubematrix.backends.kernel import kernel_lacks
 from kubematrix.backends.native.layout import CONTROL_PLANE_ADDRESS, POD_RANGE, SERVICE_RANGE, Layout, Node
-from kubematrix.binaries import images, tools
+from kubematrix.backends.native.runtime import Runtime
+from kubematrix.binaries import tools
 from kubematrix.binaries.releases import Releases
 from kubematrix.model.spec import Spec
 
@@ -27,6 +26,7 @@ class Process:
 class Components:
     def __init__(self, spec: Spec, layout: Layout, releases: Releases) -> None:
         self.spec, self._layout, self._releases = spec, layout, releases
+        self.runtime = Runtime(spec.node_version)
 
     def etcd(self) -> Process:
         client, peer = self._layout.etcd_urls
@@ -148,28 +148,13 @@ class Components:
             ],
         }
         cni_folder = Path(self._layout.write(f"cni-{node.name}/pods.conflist", network)).parent
-        config = f"""version = 2
-            disabled_plugins = [
-                "io.containerd.internal.v1.opt", "io.containerd.nri.v1.nri", "io.containerd.snapshotter.v1.aufs",
-                "io.containerd.snapshotter.v1.btrfs", "io.containerd.snapshotter.v1.zfs",
-                "io.containerd.snapshotter.v1.devmapper",
-            ]
-            [plugins."io.containerd.grpc.v1.cri"]
-            sandbox_image = "{images.WORKLOAD_IMAGE}"
-            restrict_oom_score_adj = true
-            disable_apparmor = true
-            disable_hugetlb_controller = {str("hugetlb" in kernel_lacks()).lower()}
-            enable_cdi = true
-            cdi_spec_dirs = ["/var/run/cdi"]
-            cni.bin_dir = {_quoted(tools.cni_plugins())}
-            cni.conf_dir = {_quoted(cni_folder)}
-        """
+        config = self.runtime.config(tools.cni_plugins(), cni_folder)
         flags: Flags = {"config": self._layout.write(f"config/containerd-{node.name}.toml", config)}
-        command = _command(tools.containerd() / "containerd", flags)
+        command = _command(self.runtime.programs() / "containerd", flags)
         return Process(f"containerd-{node.name}", command, self._env(node) | _ONE_THREAD, node.name)
 
     def image_import(self, node: Node, archive: Path) -> Process:
-        command = [str(tools.containerd() / "ctr"), "--namespace=k8s.io", "images", "import", str(archive)]
+        command = self.runtime.import_command(archive)
         return Process(f"import-{node.name}-task", command, self._env(node), node.name)
 
     def kubelet(self, node: Node) -> Process:
@@ -183,7 +168,6 @@ class Components:
             "clusterDNS": [CONTROL_PLANE_ADDRESS],
             "clusterDomain": "cluster.local",
             "resolvConf": self._layout.write("config/resolv.conf", ""),
-            "cgroupDriver": "cgroupfs",
             "oomScoreAdj": 0,
             "failSwapOn": False,
             "evictionHard": {"nodefs.available": "0%", "nodefs.inodesFree": "0%", "imagefs.available": "0%"},
@@ -249,7 +233,7 @@ class Components:
 
     def _env(self, node: Node | None = None) -> dict[str, str]:
         # None of the user's variables, and so no proxy, reaches a component.
-        folders = [tools.network_tools(), tools.containerd(), tools.runc().parent] if node else []
+        folders = [tools.network_tools(), self.runtime.programs(), tools.runc().parent] if node else []
         path = ":".join([*map(str, folders), tools.SYSTEM_PATH])
         # Collecting garbage less often saves a seventh of the processor time, for some memory.
         return {"PATH": path, "HOME": self._layout.folder, "AWS_EC2_METADATA_DISABLED": "true", "GOGC": "200"}
@@ -260,7 +244,3 @@ class Components:
 
 def _command(program: Path, flags: Flags) -> list[str]:
     return [str(program), *(f"--{name}={value}" for name, value in flags.items())]
-
-
-def _quoted(path: Path) -> str:
-    return json.dumps(str(path), ensure_ascii=False)

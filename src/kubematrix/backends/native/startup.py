@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from kubematrix.backends.kernel import containerd_version
 from kubematrix.backends.native.components import Components, Process
 from kubematrix.backends.native.control import Sandbox
 from kubematrix.backends.native.layout import Node, nodes_of
@@ -16,6 +17,7 @@ from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.errors import ClusterError
 
 START_SECONDS = 180
+_ENDING_SECONDS = 30
 _RBAC = "/apis/rbac.authorization.k8s.io/v1"
 _HAS_LISTED_PODS = re.compile(r"^kubelet_pleg_relist_duration_seconds_count [1-9]", re.MULTILINE)
 
@@ -33,6 +35,8 @@ class Startup:
         self.apiserver()  # it takes longer to reach for etcd than etcd takes to listen
         for node in nodes:
             self._add_machine(node)
+        for node in nodes:
+            self._wait_for_runtime(node)
         if nodes:
             self.load_image(images.workload_archive())
         # The other nodes must not register before they have been given their ranges.
@@ -70,6 +74,8 @@ class Startup:
             self.spawn(self._components.range_allocator())
 
     def node_components(self, node: Node) -> None:
+        """For a node whose kubelet and kube-proxy have ended. It also gets this release's containerd."""
+        self._replace_runtime(node)
         self.spawn(self._components.kubelet(node))
         self.spawn(self._components.proxy(node))
 
@@ -111,9 +117,27 @@ class Startup:
         self._sandbox.ask("add_node", name=node.name, address=node.address, routes=routes, links=links)
         self.spawn(self._components.containerd(node))
 
+    def _replace_runtime(self, node: Node) -> None:
+        found = self._api.get(f"/api/v1/nodes/{node.name}").body
+        if (running := containerd_version(found)) and running[0] != self._components.runtime.major:
+            process = self._components.containerd(node)
+            self._sandbox.ask("end", name=process.name, seconds=_ENDING_SECONDS)  # its containers outlive it
+            last_line = self._sandbox.log(process.name).rstrip().rpartition("\n")[2]
+            self.spawn(process)
+            self._wait_for_runtime(node, after=last_line)
+
+    def _wait_for_runtime(self, node: Node, after: str = "") -> None:
+        """`after` is the last line of an earlier containerd's, whose log this one continues."""
+        name = f"containerd-{node.name}"
+
+        def booted() -> bool:
+            log = self._sandbox.log(name)
+            return "successfully booted" in (log.rpartition(after)[2] if after else log)
+
+        self._wait(name, "containerd to serve", booted)
+
     def _import_image(self, node: Node, archive: Path) -> None:
-        runtime, task = f"containerd-{node.name}", self._components.image_import(node, archive)
-        self._wait(runtime, "containerd to serve", lambda: "successfully booted" in self._sandbox.log(runtime))
+        task = self._components.image_import(node, archive)
         self.spawn(task)
         try:
             self._wait(task.name, "the image to load", lambda: self._sandbox.ask("status")[task.name] != "running")
