@@ -43,6 +43,9 @@ def become_node(name: str, cgroup_folders: list[Path], visible: list[str], links
         Path(link).symlink_to(target)
     for setting, value in _KUBELET_SYSCTLS.items():
         _shadow(f"/proc/sys/{setting}", f"{value}\n")
+    # A pod in a user namespace may mount a /proc only where the node has one with nothing covered.
+    Path("/run/whole-proc").mkdir()
+    linux.mount("proc", "/run/whole-proc", "proc")
     linux.mount("", "/", flags=linux.RECURSIVE | linux.SHARED)
 
 
