@@ -19,7 +19,25 @@ env:
   VERSIONS: ${{ inputs.versions || 'supported' }}
 
 jobs:
+  lists:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+      - run: scripts/refresh-kind-images >>"$GITHUB_STEP_SUMMARY"
+      - run: scripts/refresh-end-of-life >>"$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: lists
+          path: |
+            src/kubematrix/data/end-of-life.toml
+            src/kubematrix/data/kind-images.toml
+
   plan:
+    needs: lists
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     outputs:
@@ -27,12 +45,18 @@ jobs:
       expected: ${{ steps.plan.outputs.expected }}
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
+        continue-on-error: true # the checkout's own lists then serve
+        with:
+          name: lists
+          path: src/kubematrix/data
       - run: scripts/setup dev
       - id: plan
         run: scripts/nightly-plan "$VERSIONS" >>"$GITHUB_OUTPUT"
 
   test:
     needs: plan
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     strategy:
@@ -43,6 +67,11 @@ jobs:
       VERSION: ${{ matrix.version }}
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
+        continue-on-error: true # the checkout's own lists then serve
+        with:
+          name: lists
+          path: src/kubematrix/data
       - run: scripts/setup
       - name: Make the cache's folder
         run: scripts/as-root true

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from kubematrix.diff import views
 from kubematrix.diff.compare import compare
-from kubematrix.diff.model import Diff, Gap, Seen, Side
+from kubematrix.diff.model import HIDDEN, Diff, Gap, Seen, Side
 from kubematrix.diff.outline import Outline
 from tests.diff.samples import side
 
@@ -120,3 +120,18 @@ def test_a_clusters_text_cant_steer_the_terminal():
     diff = compare(side("1.34.3"), side("1.34.3", flags={"--a\x1b[2J[bold]": {"default": "\x07\nb"}}))
     assert "+ --a?[2J[bold]  default: ? b\n" in views.as_text(diff)
     assert "--a?[2J[bold]" in views.as_text(diff, colour=True)
+
+
+@pytest.mark.parametrize("old_looked", [True, False])
+def test_a_hidden_flag_is_removed_only_when_the_program_no_longer_takes_it(old_looked):
+    looked_for = {"p --gone": HIDDEN, "p --still": HIDDEN} if old_looked else {}
+    old = side("1.32.3", flags={"p --hides": {"default": "1"}, **looked_for})
+    new = side("1.33.4", flags={"p --hides": HIDDEN, "p --still": HIDDEN})
+    old.snapshot.hidden_flags_checked, new.snapshot.hidden_flags_checked = old_looked, True
+    diff = compare(old, new)
+    assert [(c.kind, c.subject, c.after, c.breaking) for c in diff.changes] == [
+        *[("removed", "p --gone", None, True)] * old_looked,
+        ("changed", "p --hides", "hidden", False),
+    ]
+    assert any("only the flags that --help lists" in note for note in diff.notes) != old_looked
+    assert old.snapshot.facts["flags"]["p --hides"] == {"default": "1"}

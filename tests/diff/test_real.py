@@ -45,6 +45,13 @@ def test_1_34_adds_dynamic_resources_and_turns_on_pod_level_resources(tmp_path):
     assert (tmp_path / "out/matrix/index.html").exists()
 
 
+def test_1_33_removes_flags_that_1_32_took_but_hid(tmp_path):
+    found = changes(diff("1.32", "1.33", "--no-behaviours", cwd=tmp_path))
+    for flag in ("--cloud-provider", "--cloud-config"):
+        removal = found["flags", "removed", f"kube-apiserver {flag}", None]
+        assert (removal["before"], removal["breaking"]) == ("help: hidden", True)
+
+
 def test_a_release_against_itself_on_two_fresh_clusters_is_empty(tmp_path):
     found = diff("1.34", "1.34", "--no-behaviours", cwd=tmp_path)
     assert found["changes"] == []

@@ -1,5 +1,6 @@
 """The Kubernetes project's own downloads, or a mirror with the same layout."""
 
+import os
 from pathlib import Path
 
 from kubematrix.binaries import download, host
@@ -7,6 +8,14 @@ from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.versions import Version
 
 DEFAULT_MIRROR = "https://dl.k8s.io"
+
+
+def github() -> str:
+    """GitHub's address, or its mirror's."""
+    site = os.environ.get("KUBEMATRIX_GITHUB_MIRROR") or "https://github.com"
+    if site == "none":
+        raise Unavailable("downloads from GitHub are switched off")
+    return site.rstrip("/")
 
 
 class OfficialDownloads:

@@ -34,7 +34,7 @@ class Releases:
 
     def minors(self) -> list[Version]:
         """Every minor from the oldest that can be tested to the newest that any source has."""
-        newest = max([OLDEST, *self.listed()])
+        newest = max([OLDEST, *(release for release in self.listed() if not release.suffix)])  # an alpha is not out
         with suppress(Unavailable):
             newest = max(newest, self.official.newest())
         return [Version(1, minor) for minor in range(OLDEST.minor, newest.minor + 1)]

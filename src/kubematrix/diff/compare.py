@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubematrix.diff.model import FORMAT, NOT_SHOWN, Change, Diff, Facts, Gap, Seen, Side
+from kubematrix.backends.selection import extrapolation_notes
+from kubematrix.diff.model import FORMAT, HIDDEN, NOT_SHOWN, Change, Diff, Facts, Gap, Seen, Side, Snapshot
 from kubematrix.diff.topics import DISCOVERED, TOPICS
 
 
@@ -43,6 +44,7 @@ def _compare_behaviours(diff: Diff) -> None:
         where = f" on {lacking[0]}" if len(lacking) == 1 else ""
         diff.gaps.append(Gap(topic="behaviours", reason=f"they were not run{where}"))
         return
+    diff.notes += extrapolation_notes([diff.before.version, diff.after.version])
     for id in sorted(old.keys() | new.keys()):
         unseen = defaultdict(list)
         for label, side in _sides(diff):
@@ -97,7 +99,8 @@ def _compare_snapshots(diff: Diff) -> None:
         diff.gaps += [replace(gap, reason=f"on {' and '.join(where)}: {gap.reason}") for gap, where in gaps.items()]
         if topic in common:
             diff.compared.append(topic)
-            found = _differences(topic, old.facts[topic], new.facts[topic])
+            facts = _comparable_flags(old, new) if topic == "flags" else (old.facts[topic], new.facts[topic])
+            found = _differences(topic, *facts)
             diff.changes += [change for change in found if not any(gap.covers(change.subject) for gap in gaps)]
         elif not gaps:
             diff.gaps.append(Gap(topic=topic, reason="a stored side does not have them"))
@@ -107,8 +110,22 @@ def _compare_snapshots(diff: Diff) -> None:
     changed = {change.topic for change in diff.changes}
     if "listed-gates" in changed:
         diff.notes.append("Before 1.26 only alpha and beta gates can be seen: a removed one may have become stable.")
+    if "flags" in changed and not (old.hidden_flags_checked and new.hidden_flags_checked):
+        diff.notes.append("A stored side knows only the flags that --help lists: a hidden one counts as not there.")
     if "metrics" in changed and not (old.metrics_checked and new.metrics_checked):
         diff.notes.append("Many metrics appear only once they are used: one that a side lacks may just be idle there.")
+
+
+def _comparable_flags(old: Snapshot, new: Snapshot) -> tuple[Facts, Facts]:
+    """A flag that becomes hidden has not lost its default, and one that a side didn't look for is not new."""
+    was, now = dict(old.facts["flags"]), dict(new.facts["flags"])
+    for own, other in ((was, now), (now, was)):
+        for flag in [flag for flag, aspects in own.items() if aspects == HIDDEN]:
+            if flag not in other and not (old.hidden_flags_checked and new.hidden_flags_checked):
+                del own[flag]
+            elif other.get(flag, HIDDEN) != HIDDEN:
+                other[flag] = {"help": "listed"}
+    return was, now
 
 
 def _differences(topic: str, old: Facts, new: Facts) -> Iterator[Change]:

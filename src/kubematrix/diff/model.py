@@ -10,6 +10,8 @@ from kubematrix.model.results import Outcome
 FORMAT = 1
 NOT_SHOWN = "(not shown)"
 """In place of a value that may be private. It differs from no other value."""
+HIDDEN = {"help": "hidden"}
+"""All that is known of a flag that a program takes, but doesn't list."""
 Facts = dict[str, dict[str, str]]
 """What is known of a topic: by subject (a type, a flag, a role), then by aspect (a field, its default, a resource)."""
 
@@ -35,6 +37,8 @@ class Snapshot(msgspec.Struct, kw_only=True):
     gaps: list[Gap] = []
     metrics_checked: bool = False
     """Whether `facts` also has those of the other side's metrics that this API server has, but had not yet used."""
+    hidden_flags_checked: bool = False
+    """Whether `facts` also has the flags that --help hides."""
 
 
 class Seen(msgspec.Struct, kw_only=True, omit_defaults=True):

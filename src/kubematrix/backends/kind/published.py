@@ -1,11 +1,11 @@
 """The node images that the kind project publishes. A tag can be reused, so each is pinned by its digest."""
 
-import os
 import re
 import tomllib
 from typing import NamedTuple
 
 from kubematrix.binaries import download
+from kubematrix.binaries.official import github
 from kubematrix.files import data_file
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.versions import OLDEST, Version
@@ -27,10 +27,7 @@ Images = dict[Version, NodeImage]
 
 
 def releases_page() -> str:
-    site = os.environ.get("KUBEMATRIX_GITHUB_MIRROR") or "https://github.com"
-    if site == "none":
-        raise Unavailable("downloads from GitHub are switched off")
-    return f"{site.rstrip('/')}/kubernetes-sigs/kind/releases"
+    return f"{github()}/kubernetes-sigs/kind/releases"
 
 
 def bundled() -> Images:

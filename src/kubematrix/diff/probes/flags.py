@@ -1,14 +1,21 @@
-"""Flags, feature gates and admission plugins, from the help of the release's own programs."""
+"""Flags, feature gates and admission plugins, from the release's own programs."""
 
 import re
 import subprocess
 from pathlib import Path
 
-from kubematrix.diff.model import Facts
+from kubematrix.diff.model import HIDDEN, Facts
 from kubematrix.diff.probes.survey import Survey
 from kubematrix.model.errors import Unavailable
 
 PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy")
+# Deprecating a flag hides it from --help, except in the kubelet. At --v=1 a program logs every flag that it has, and
+# these settings then fail its validation, before it opens, writes or connects to anything.
+_INVALID = {
+    **dict.fromkeys(PROGRAMS[:3], ("--secure-port=-1", "--cert-dir=/dev/null")),
+    "kube-proxy": ("--config-sync-period=-1s", "--kubeconfig=/dev/null/none"),
+}
+_LOGGED = re.compile(r"\] FLAG: (--[\w.-]+)=")
 _FLAG = re.compile(r"^(?: {2}-\w, | {6})(--[\w.-]+)(?: \S+)*(?: {2,}(.*))?$")
 _DEFAULT = re.compile(r"\(default (\"[^\"]*\"|\[.*\]|[^\s()]+)\)$")
 _GATE = re.compile(r"(\w+)=true\|false \((\w+) - default=(true|false)\)")
@@ -17,12 +24,22 @@ _GATE = re.compile(r"(\w+)=true\|false \((\w+) - default=(true|false)\)")
 def probe(survey: Survey) -> None:
     with survey.or_gap("flags", "listed-gates", "admission"):
         text = _help(survey.cluster.program(PROGRAMS[0]))
-        survey.facts("flags").update(flags_in(PROGRAMS[0], text))
         survey.facts("listed-gates").update(gates_in(text))
         survey.facts("admission").update(plugins_in(text))
-        for name in PROGRAMS[1:]:
+        for name in PROGRAMS:
             with survey.or_gap("flags", prefix=f"{name} "):
-                survey.facts("flags").update(flags_in(name, _help(survey.cluster.program(name))))
+                survey.facts("flags").update(all_flags(name, survey.cluster.program(name)))
+        survey.snapshot.hidden_flags_checked = True
+
+
+def all_flags(name: str, program: Path) -> Facts:
+    listed = flags_in(name, _help(program))
+    if name not in _INVALID:
+        return listed
+    logged = _LOGGED.findall(_output(program, "--v=1", *_INVALID[name]))
+    if not logged:
+        raise Unavailable(f"{name} doesn't log its flags, so a hidden one can't be told from a removed one")
+    return {f"{name} {flag}": dict(HIDDEN) for flag in logged} | listed
 
 
 def flags_in(program: str, text: str) -> Facts:
@@ -68,11 +85,15 @@ def _usages(text: str) -> dict[str, str]:
 
 
 def _help(program: Path) -> str:
-    try:
-        done = subprocess.run([program, "--help"], stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise Unavailable(f"{program.name} --help failed: {error}") from None
-    text = (done.stdout + done.stderr).decode(errors="replace")
+    text = _output(program, "--help")
     if not _usages(text):
         raise Unavailable(f"{program.name} --help lists no flags")
     return text
+
+
+def _output(program: Path, *arguments: str) -> str:
+    try:
+        done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unavailable(f"{program.name} {arguments[0]} failed: {error}") from None
+    return (done.stdout + done.stderr).decode(errors="replace")
