@@ -95,6 +95,7 @@ def _check(given: dict[str, Any], manifests: list[Manifest], namespace: str | No
         tell(f"checking {counted(len(manifests), 'object')} on {', '.join(spec.release for spec in specs)}")
     checked = runner.check_on(backend, specs, manifests, namespace=namespace or "default", at_once=chosen.max_clusters)
     checked.notes += [*(f"{gap.requested} was left out: {gap.reason}" for gap in chosen.skipped), *leftovers]
+    checked.notes += chosen.notes
     return checked
 
 

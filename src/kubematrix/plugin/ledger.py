@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kubematrix import __version__
 from kubematrix.backends.pool import Started
+from kubematrix.backends.selection import extrapolation_notes
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.known import stale
 from kubematrix.model.results import FORMAT, ClusterRecord, Result, Results
@@ -31,6 +32,7 @@ class Ledger:
             results=[],
             columns=settings.columns,
             unavailable=settings.skipped,
+            notes=[*settings.notes, *extrapolation_notes(column.version for column in settings.columns)],
             strict=settings.strict,
             started=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
             kubematrix=__version__,

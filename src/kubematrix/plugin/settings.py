@@ -34,6 +34,8 @@ class Settings(msgspec.Struct, kw_only=True):
     keep: bool
     max_clusters: int
     timeout: int
+    notes: list[str] = []
+    """What had to be guessed in choosing the versions."""
 
 
 def choose_backend(values: Mapping[str, Any]) -> Backend:
@@ -93,6 +95,7 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
             for release, requested in selection.releases.items()
         ],
         skipped=selection.skipped,
+        notes=selection.notes,
         setup=setup,
         globs=globs,
         known=known,

@@ -126,6 +126,7 @@ class KindBackend(Backend):
             claim.record(cluster.access)
             startup.create(kind, image)
             cluster.check_version()
+            gate_check.check_served(cluster.api, spec)
             startup.finish(workload)
             self._describe(cluster)
             cluster.remember_processes()

@@ -105,6 +105,7 @@ class NativeBackend(Backend):
                 claim.record(cluster.access)
                 cluster.startup(cancelled=self.cancelled).everything()
                 cluster.check_version()
+                gate_check.check_served(cluster.api, spec)
                 self._describe(cluster)
                 claim.record(cluster.access)
             except BaseException as error:
