@@ -10,11 +10,23 @@ from pathlib import Path
 from kubematrix.model.errors import InputError
 
 _PACKAGE = Path(__file__).parent
+_checkout = None if (_PACKAGE / "suites").is_dir() else _PACKAGE.parents[1]
+
+
+def checkout() -> Path | None:
+    """The project's checkout, if this runs from it or in it."""
+    return _checkout
+
+
+def use_checkout(folder: Path) -> None:
+    """For pytest in a checkout: its suites and fixtures are the bundled ones, whatever copy is installed."""
+    global _checkout
+    _checkout = folder
 
 
 def bundled(name: str) -> Path:
     """The folder "suites" or "fixtures": inside the installed package, or at the top of a checkout."""
-    return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parents[1] / name
+    return (_checkout or _PACKAGE) / name
 
 
 def data_file(name: str) -> Path:
@@ -25,14 +37,22 @@ def is_root() -> bool:
     return sys.platform != "win32" and os.geteuid() == 0
 
 
+def calling_user() -> tuple[int, int] | None:
+    """The user and group ids of whoever became root through sudo."""
+    user, group = os.environ.get("SUDO_UID", ""), os.environ.get("SUDO_GID", "")
+    return (int(user), int(group)) if is_root() and user.isdecimal() and group.isdecimal() and int(user) else None
+
+
+def cache_path() -> Path:
+    """Where the cache is, or would be."""
+    return Path(os.environ.get("KUBEMATRIX_CACHE") or _default_cache()).expanduser().resolve()
+
+
 def cache_folder(*parts: str) -> Path:
     """A private folder within the cache, made if need be."""
-    import platformdirs
-
-    named = Path(os.environ.get("KUBEMATRIX_CACHE") or platformdirs.user_cache_dir("kubematrix"))
-    folder = root = named.expanduser().resolve()
+    folder = root = cache_path()
     try:
-        if is_root():  # also beforehand: under sudo -E, a folder of root's would block the user's own cache
+        if is_root():  # also beforehand: a folder of root's would block the user's own cache
             _refuse_foreign_writers(root.joinpath(*parts), root)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for part in parts:
@@ -44,6 +64,18 @@ def cache_folder(*parts: str) -> Path:
         ) from None
     if is_root():
         _refuse_foreign_writers(folder, root)
+    return folder
+
+
+def _default_cache() -> Path:
+    import platformdirs
+
+    folder = Path(platformdirs.user_cache_dir("kubematrix"))
+    if calling_user():
+        try:
+            _refuse_foreign_writers(folder, folder)
+        except InputError:  # sudo -E has kept the user's HOME
+            return Path("~root/.cache/kubematrix")
     return folder
 
 

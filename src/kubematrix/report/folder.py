@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
+from kubematrix import sudo
 from kubematrix.files import is_root, write_atomically
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import FORMAT, Results
@@ -22,7 +23,7 @@ class ReportFolder:
     def begin(self) -> None:
         """Proves that the folder can be written, and replaces an older report by an empty, incomplete one."""
         with self._writing():
-            self.path.mkdir(parents=True, exist_ok=True)
+            sudo.make_folder(self.path)
             # First, because on a full disk the new files might not fit.
             self._remove("results.json", *_VIEWS)
             self._refuse_foreign_links()
@@ -42,11 +43,12 @@ class ReportFolder:
             write_atomically(self.path / "index.html", html.render(results, self._baselines))
             write_atomically(self.path / "matrix.md", markdown.render(results, self._baselines))
             write_atomically(self.path / "badge.svg", badge.render(results))
+            sudo.hand_back_report(self.path)
 
     def take_logs(self, sources: Sequence[tuple[Path, Results]]) -> None:
         """Replaces its logs by those of these results, each from its own folder, and points the results at them."""
         with self._writing():
-            self.path.mkdir(parents=True, exist_ok=True)
+            sudo.make_folder(self.path)
             self._refuse_foreign_links()
             for folder, results in sources:
                 inputs.carry_logs(results, folder, self.path)
