@@ -38,7 +38,7 @@ def night(script, tmp_path):
 @pytest.mark.real
 def test_actionlint_accepts_the_workflows():
     assert [path.stem for path in WORKFLOWS] == ["nightly", "pull-request"]
-    done = run([tools.from_conda("actionlint", "actionlint"), *WORKFLOWS], ROOT)
+    done = run([tools.from_conda("actionlint", "actionlint", "1.7.12"), *WORKFLOWS], ROOT)
     assert done.status == 0, done
 
 

@@ -128,7 +128,7 @@ def cold_trial(folder, backend):
             shutil.rmtree(trial.cache / "programs")
 
 
-_TOOLS = ("etcd", "containerd", "runc", "cni-plugins", "coredns", "network-tools", "busybox", "workload-image")
+_TOOLS = ("etcd", "containerd", "runc", "cni-plugins", "coredns", "iptables", "busybox", "workload-image")
 
 
 def bad_download(folder, random, backend):

@@ -12,7 +12,7 @@ from kubematrix.backends.base import BackendOptions
 from kubematrix.backends.kind import engine, published
 from kubematrix.backends.kind.program import kind_program
 from kubematrix.backends.selection import select
-from kubematrix.binaries import host
+from kubematrix.binaries import host, tools
 from kubematrix.files import data_file
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.versions import OLDEST, Version, parse_selectors
@@ -66,7 +66,8 @@ def publish_kind(github, version, checksum_of=None):
     github[f"{RELEASES}/download/v{version}/{name}.sha256sum"] = f"{digest}  {name}\n".encode()
 
 
-def test_auto_takes_kind_only_where_an_engine_answers(install):
+def test_auto_takes_kind_only_where_an_engine_answers(install, monkeypatch):
+    monkeypatch.setattr(tools, "control_plane_obstacle", lambda isolated: None)
     assert backends.choose("auto", BackendOptions()).name == "native"
     with pytest.raises(Unavailable, match="docker is not installed"):
         backends.choose("auto", BackendOptions(node_image="mine"))

@@ -3,18 +3,21 @@
 import hashlib
 import json
 import os
+import secrets
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from kubematrix.files import cache_folder
+from kubematrix.binaries import progress
+from kubematrix.files import cache_folder, cache_path, write_atomically
 from kubematrix.model.errors import Unavailable
 
 _MANIFEST = ".manifest.json"
 _LOCK_SECONDS = 3600
+_RUN = "KUBEMATRIX_RUN"  # in the environment, so that workers and nested runs inherit it
 
 
 def entry(name: str, fill: Callable[[Path], None]) -> Path:
@@ -29,7 +32,8 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
                 try:
                     _remove(partial)
                     partial.mkdir()
-                    fill(partial)
+                    with _unless_failed(name):
+                        fill(partial)
                     _write_manifest(partial)
                     _remove(folder)
                     partial.rename(folder)
@@ -43,6 +47,25 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
             "Free some space (kubematrix clean --cache), or set KUBEMATRIX_CACHE to another folder."
         ) from None
     return folder
+
+
+@contextmanager
+def one_run() -> Iterator[None]:
+    """Within it, an entry that can't be had is tried once, by this process and all that it starts."""
+    if os.environ.get(_RUN):
+        yield
+        return
+    run = os.environ[_RUN] = secrets.token_hex(8)
+    try:
+        yield
+    finally:
+        os.environ.pop(_RUN, None)
+        with suppress(OSError):
+            _forget_failures(run)
+
+
+def has(name: str) -> bool:
+    return _intact(cache_folder("programs") / name)
 
 
 def names(prefix: str = "") -> list[str]:
@@ -66,6 +89,7 @@ def discard(name: str) -> int:
 def discard_unfinished() -> int:
     """Removes what dead runs had begun to fetch. Returns the bytes freed."""
     freed = 0
+    _forget_failures("*")
     for partial in list(cache_folder("programs").glob(".*.partial")):
         with suppress(Timeout), _lock(partial.name[1:].removesuffix(".partial"), 0):
             freed += _size(partial)
@@ -83,6 +107,28 @@ def discard_listings() -> int:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def _unless_failed(name: str) -> Iterator[None]:
+    """Repeats this run's earlier failure to fetch the entry, or records this one. The caller holds its lock."""
+    run = os.environ.get(_RUN, "")
+    record = cache_folder("locks") / f"{name}.{run}.failed" if run.isalnum() else None
+    if record:
+        with suppress(FileNotFoundError):
+            raise Unavailable(record.read_text(encoding="utf-8"))
+    try:
+        yield
+    except Unavailable as error:
+        if record and not progress.cancelled.is_set():
+            with suppress(OSError):
+                write_atomically(record, str(error))
+        raise
+
+
+def _forget_failures(run: str) -> None:
+    for record in (cache_path() / "locks").glob(f"*.{run}.failed"):
+        record.unlink(missing_ok=True)
 
 
 def _lock(name: str, seconds: float) -> FileLock:

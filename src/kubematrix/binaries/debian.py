@@ -20,9 +20,14 @@ def has_apt() -> bool:
     return all(shutil.which(program) for program in ("apt-get", "dpkg-deb"))
 
 
+def has_keys() -> bool:
+    """Whether apt can check Debian's own suites here."""
+    return has_apt() and _KEYRING.exists()
+
+
 def mirror() -> str | None:
     """The Debian mirror that this host is set up with, if it is a Debian host."""
-    if not (has_apt() and _KEYRING.exists()):
+    if not has_keys():
         return None
     with tempfile.TemporaryDirectory() as scratch:
         # With no lists, apt prints the address of each source's release file.

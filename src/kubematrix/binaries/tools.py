@@ -1,74 +1,74 @@
-"""The programs around Kubernetes: etcd, the container runtime, CNI, DNS and the network tools."""
+"""The programs around Kubernetes, each at a fixed version: etcd, the container runtime, CNI, DNS and network tools."""
 
-import os
 import re
 import shutil
-import subprocess
-import tempfile
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from kubematrix.binaries import cache, conda, debian, download, host
-from kubematrix.model.errors import InputError, Unavailable
+from kubematrix.binaries import cache, conda, debian, host, sources
+from kubematrix.binaries.pinned import Pinned, remedy
+from kubematrix.binaries.sources import Source, from_debian, from_github, from_path, says_version
+from kubematrix.model.errors import InputError
 
-ETCD_VERSION = "3.5.16"
+BUSYBOX_VERSION = "1.37.0"
+CNI_PLUGINS_VERSION = "1.3.0"
 CONTAINERD_VERSION = "1.7.24"
 CONTAINERD_2_VERSION = "2.1.9"
+COREDNS_VERSION = "1.8.4"
+ETCD_VERSION = "3.5.16"
+IPTABLES_VERSION = "1.8.11"
+LIBSECCOMP_VERSION = "2.6.0"
+RUNC_VERSION = "1.4.1"
 RUNC_PREFIX = "/run/kubematrix-runc"
-SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+SYSTEM_PATH = sources.SYSTEM_PATH
+_CNI_PLUGINS = ["ptp", "host-local", "loopback", "portmap"]
 _CONTAINERD = ["containerd", "containerd-shim-runc-v2", "ctr"]
+# The version, Debian's suite that has it, and the versions that can take its place.
 _CONTAINERD_BY_MAJOR = {
-    1: (CONTAINERD_VERSION, debian.SUITE, ((1, 6), (2, 0))),
-    2: (CONTAINERD_2_VERSION, debian.NEXT_SUITE, ((2, 1), (3, 0))),
+    1: (CONTAINERD_VERSION, debian.SUITE, r"1\.[67]\.\d+"),
+    2: (CONTAINERD_2_VERSION, debian.NEXT_SUITE, r"2\.[1-9]\d*\.\d+"),
 }
 _IPTABLES = [f"{family}{suffix}" for family in ("iptables", "ip6tables") for suffix in ("", "-save", "-restore")]
 
-Source = Callable[[Path], None]
-Range = tuple[tuple[int, int], tuple[int, int]]
-
 
 def etcd() -> Path:
-    archive = f"etcd-v{ETCD_VERSION}-linux-{host.go_arch()}.tar.gz"
-    release = f"etcd-io/etcd/releases/download/v{ETCD_VERSION}"
-    sources = [_from_debian("etcd-server", ["etcd"]), _from_github(release, archive, "SHA256SUMS", ["etcd"])]
-    return _first_of("etcd", sources, ["etcd"]) / "etcd"
+    return _etcd().folder() / "etcd"
 
 
 def containerd(major: int = 1) -> Path:
-    """The folder with containerd, its shim and ctr: 1.7, or with `major=2`, 2.1 or a later 2.x."""
+    """The folder with containerd, its shim and ctr: 1.7, or with `major=2`, 2.1."""
     if major not in _CONTAINERD_BY_MAJOR:
         raise InputError(f"there is no containerd {major}. The choices are 1 and 2.")
-    version, suite, accepted = _CONTAINERD_BY_MAJOR[major]
-    archive = f"containerd-static-{version}-linux-{host.go_arch()}.tar.gz"
-    release = f"containerd/containerd/releases/download/v{version}"
-    sources = [
-        _from_debian("containerd", _CONTAINERD, suite=suite),
-        _from_github(release, archive, f"{archive}.sha256sum", _CONTAINERD),
-    ]
-    return _first_of(f"containerd-{version}", sources, _CONTAINERD, accepted)
+    return _containerd(major).folder()
 
 
 def busybox() -> Path:
     """A static busybox: the whole content of the workload image."""
-    sources = [_from_debian("busybox-static", ["busybox"], any_suite=True)]
-    return _first_of("busybox", sources, ["busybox"]) / "busybox"
+    return _busybox().folder() / "busybox"
 
 
 def runc() -> Path:
     """It runs where RUNC_PREFIX leads to the folder above its own."""
-
-    def fill(folder: Path) -> None:
-        conda.unpack(conda.package("runc"), folder)
-        conda.unpack(conda.package("libseccomp"), folder, keep=("lib/*.so*",))
-        # runc starts itself again with an empty environment, so LD_LIBRARY_PATH would not do.
-        conda.relocate(folder / "bin" / "runc", RUNC_PREFIX)
-
-    return cache.entry("runc", fill) / "bin" / "runc"
+    return _runc().folder() / "runc"
 
 
 def cni_plugins() -> Path:
-    keep = tuple(f"lib/cni/{plugin}" for plugin in ("ptp", "host-local", "loopback", "portmap"))
-    return cache.entry("cni-plugins", lambda to: conda.unpack(conda.package("cni-plugins"), to, keep)) / "lib/cni"
+    return _cni_plugins().folder()
+
+
+def coredns() -> Path:
+    return _coredns().folder() / "coredns"
+
+
+def network_tools() -> Path:
+    """The folder with iptables and conntrack, and ipset where apt supplies them."""
+    return _network_tools().folder()
+
+
+def traefik(version: str) -> Path:
+    archive = f"traefik_v{version}_linux_{host.go_arch()}.tar.gz"
+    release = from_github("traefik/traefik", version, archive, f"traefik_v{version}_checksums.txt", ["traefik"])
+    return Pinned("traefik", version, [sources.from_conda("traefik", version), release]).folder() / "traefik"
 
 
 def from_conda(package: str, program: str, version: str | None = None) -> Path:
@@ -78,89 +78,104 @@ def from_conda(package: str, program: str, version: str | None = None) -> Path:
     return folder / "bin" / program
 
 
-def coredns() -> Path:
-    return from_conda("coredns", "coredns")
+def control_plane_obstacle(*, isolated: bool) -> str | None:
+    """Why this host is sure not to get a control plane's programs, if so. It names all that is to be installed."""
+    needed = [_etcd(), *([_busybox()] if isolated else [])]
+    return _obstacle(needed) and _obstacle(needed + (_of_a_node() if isolated else []))
 
 
-def network_tools() -> Path:
-    """The folder with iptables and conntrack, and ipset where apt supplies them."""
-    return _first_of("network-tools-2", [_network_tools_from_apt], [*_IPTABLES, "conntrack"])
+def node_obstacle() -> str | None:
+    """Why this host is sure not to get a node's programs, if so."""
+    return _obstacle(_of_a_node())
 
 
-def _first_of(name: str, sources: list[Source], programs: list[str], accepted: Range | None = None) -> Path:
+def _obstacle(programs: list[Pinned]) -> str | None:
+    missing = [program for program in programs if not program.is_within_reach()]
+    names = ", ".join(dict.fromkeys(program.name for program in missing))
+    return f"this host has no source of {names}. {remedy(missing)}" if missing else None
+
+
+def _of_a_node() -> list[Pinned]:
+    containerds = [_containerd(major) for major in _CONTAINERD_BY_MAJOR]
+    # Which one a node takes depends on its release.
+    runtime = next((each for each in containerds if each.is_within_reach()), containerds[-1])
+    return [runtime, _runc(), _cni_plugins(), _coredns(), _network_tools()]
+
+
+def _etcd() -> Pinned:
+    archive = f"etcd-v{ETCD_VERSION}-linux-{host.go_arch()}.tar.gz"
+    package = from_debian("etcd-server", ["etcd"])
+    exact = [
+        package.checked(says_version("etcd", re.escape(ETCD_VERSION))),
+        from_github("etcd-io/etcd", ETCD_VERSION, archive, "SHA256SUMS", ["etcd"]),
+    ]
+    return Pinned("etcd", ETCD_VERSION, exact, [package, from_path(["etcd"])], "etcd")
+
+
+def _containerd(major: int) -> Pinned:
+    version, suite, fits = _CONTAINERD_BY_MAJOR[major]
+    archive = f"containerd-static-{version}-linux-{host.go_arch()}.tar.gz"
+    package = from_debian("containerd", _CONTAINERD, suite=suite)
+    exact = [
+        package.checked(says_version("containerd", re.escape(version))),
+        from_github("containerd/containerd", version, archive, f"{archive}.sha256sum", _CONTAINERD),
+    ]
+    others = [source.checked(says_version("containerd", fits)) for source in (package, from_path(_CONTAINERD))]
+    return Pinned("containerd", version, exact, others, f"containerd {version.rpartition('.')[0]}")
+
+
+def _busybox() -> Pinned:
+    package = partial(from_debian, "busybox-static", ["busybox"])
+    exact = package().checked(says_version("busybox", re.escape(BUSYBOX_VERSION), "--help"))
+    others = [package(any_suite=True), from_path(["busybox"], static=True)]
+    return Pinned("busybox", BUSYBOX_VERSION, [exact], others, "a static busybox")
+
+
+def _runc() -> Pinned:
     def fill(folder: Path) -> None:
-        causes = []
-        for source in [*sources, _from_path(programs)]:
-            try:
-                source(folder)
-                if accepted:
-                    _check_version(folder / "bin" / programs[0], accepted)
-                return
-            except Unavailable as error:
-                causes.append(str(error).rstrip("."))
-                shutil.rmtree(folder)
-                folder.mkdir()
-        raise Unavailable(f"{name} can't be had: {'; '.join(causes)}. Install it, so that it is on PATH.")
+        conda.unpack(conda.package("runc", RUNC_VERSION), folder)
+        conda.unpack(conda.package("libseccomp", LIBSECCOMP_VERSION), folder, keep=("lib/*.so*",))
+        # runc starts itself again with an empty environment, so LD_LIBRARY_PATH would not do.
+        conda.relocate(folder / "bin" / "runc", RUNC_PREFIX)
 
-    return cache.entry(name, fill) / "bin"
+    release = from_github("opencontainers/runc", RUNC_VERSION, f"runc.{host.go_arch()}", "runc.sha256sum", ["runc"])
+    return Pinned("runc", RUNC_VERSION, [Source(fill), release])
 
 
-def _check_version(program: Path, accepted: Range) -> None:
-    try:
-        said = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=60).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        said = ""
-    found = re.search(r"\sv?(\d+)\.(\d+)\.\d+", said)
-    if not (found and accepted[0] <= (int(found[1]), int(found[2])) < accepted[1]):
-        raise Unavailable(f"a {program.name} of version {found[0].strip() if found else 'unknown'} doesn't fit")
-
-
-def _from_debian(package: str, programs: list[str], any_suite: bool = False, suite: str = debian.SUITE) -> Source:
+def _cni_plugins() -> Pinned:
     def fill(folder: Path) -> None:
-        (folder / "bin").mkdir()
-        with tempfile.TemporaryDirectory(dir=folder) as name:
-            debian.unpack([package], Path(name), dependencies=False, any_suite=any_suite, suite=suite)
-            for program in programs:
-                next(path for path in Path(name).rglob(f"bin/{program}") if path.is_file()).rename(
-                    folder / "bin" / program
-                )
-        # Debian 13's builds need a newer C library than the oldest hosts have.
-        if subprocess.run([folder / "bin" / programs[0], "--help"], capture_output=True, timeout=60).returncode:
-            raise Unavailable(f"Debian's {package} doesn't run on this host")
+        keep = tuple(f"lib/cni/{plugin}" for plugin in _CNI_PLUGINS)
+        conda.unpack(conda.package("cni-plugins", CNI_PLUGINS_VERSION), folder, keep)
+        (folder / "lib/cni").rename(folder / "bin")
 
-    return fill
+    archive = f"cni-plugins-linux-{host.go_arch()}-v{CNI_PLUGINS_VERSION}.tgz"
+    release = from_github(
+        "containernetworking/plugins", CNI_PLUGINS_VERSION, archive, f"{archive}.sha256", _CNI_PLUGINS
+    )
+    return Pinned("cni-plugins", CNI_PLUGINS_VERSION, [Source(fill), release])
 
 
-def _from_github(release: str, archive: str, checksums: str, programs: list[str]) -> Source:
-    def fill(folder: Path) -> None:
-        site = os.environ.get("KUBEMATRIX_GITHUB_MIRROR") or "https://github.com"
-        if site == "none":
-            raise Unavailable("downloads from GitHub are switched off")
-        base = f"{site.rstrip('/')}/{release}"
-        sha256 = download.published_sha256(f"{base}/{checksums}", archive)
-        download.fetch_file(f"{base}/{archive}", folder / archive, sha256, archive)
-        download.unpack_programs(folder / archive, programs, folder / "bin")
-        (folder / archive).unlink()
-
-    return fill
+def _coredns() -> Pinned:
+    archive = f"coredns_{COREDNS_VERSION}_linux_{host.go_arch()}.tgz"
+    release = from_github("coredns/coredns", COREDNS_VERSION, archive, f"{archive}.sha256", ["coredns"])
+    # conda-forge builds it for x86-64 only.
+    package = [sources.from_conda("coredns", COREDNS_VERSION)] if host.go_arch() == "amd64" else []
+    return Pinned("coredns", COREDNS_VERSION, [*package, release])
 
 
-def _from_path(programs: list[str]) -> Source:
-    def fill(folder: Path) -> None:
-        (folder / "bin").mkdir()
-        for program in programs:
-            found = shutil.which(program) or shutil.which(program, path=SYSTEM_PATH)
-            if not found:
-                raise Unavailable(f"{program} is not on PATH")
-            shutil.copy(found, folder / "bin" / program)
-
-    return fill
+def _network_tools() -> Pinned:
+    exact = Source(partial(_network_tools_from_apt, any_suite=False), debian.has_keys)
+    exact = exact.checked(says_version("iptables", re.escape(IPTABLES_VERSION)))
+    own = Source(partial(_network_tools_from_apt, any_suite=True), debian.has_apt)
+    return Pinned(
+        "iptables", IPTABLES_VERSION, [exact], [own, from_path([*_IPTABLES, "conntrack"])], "iptables, conntrack"
+    )
 
 
-def _network_tools_from_apt(folder: Path) -> None:
+def _network_tools_from_apt(folder: Path, *, any_suite: bool) -> None:
     root = folder / "root"
     root.mkdir()
-    debian.unpack(["iptables", "conntrack", "ipset"], root, dependencies=True, any_suite=True)
+    debian.unpack(["iptables", "conntrack", "ipset"], root, dependencies=True, any_suite=any_suite)
     for unused in [*root.glob("usr/share"), *root.glob("usr/lib/*/gconv")]:
         shutil.rmtree(unused)
 

@@ -7,7 +7,7 @@ import traceback
 from importlib import import_module
 from types import ModuleType
 
-from kubematrix import __version__
+from kubematrix import __version__, sudo
 from kubematrix.cli.output import tell
 from kubematrix.model.errors import KubematrixError
 
@@ -41,6 +41,8 @@ def main(arguments: list[str] | None = None) -> int:
         tell(f"kubematrix: {error}")
     except Exception:  # Python's own status would be 1, which is an answer of most commands
         tell(traceback.format_exc().rstrip())
+    finally:
+        sudo.hand_back_checkout()
     return 2
 
 
@@ -67,12 +69,14 @@ def _module(command: str) -> ModuleType:
 
 
 def _run(options: argparse.Namespace) -> int:
+    from kubematrix.binaries import cache
     from kubematrix.plugin.signals import Interruption
 
     interruption = Interruption()  # so that `finally` ends the clusters, and no second signal cuts that short
     interruption.install()
     try:
-        status: int = _module(options.command).run(options)
+        with cache.one_run():
+            status: int = _module(options.command).run(options)
         sys.stdout.flush()
     finally:
         interruption.restore()

@@ -6,6 +6,7 @@ from collections import defaultdict
 from kubematrix import backends
 from kubematrix.backends import registry
 from kubematrix.binaries import cache
+from kubematrix.binaries.pinned import SUBSTITUTE
 from kubematrix.files import cache_folder
 from kubematrix.model.errors import KubematrixError
 
@@ -20,6 +21,8 @@ def run(options: Namespace) -> int:
     print(f"cache: {cache_folder()}")
     releases = [name.removeprefix("kubernetes-server-") for name in cache.names("kubernetes-server-")]
     print(f"  releases in it: {', '.join(releases) or 'none yet'}")
+    if substitutes := [name.removesuffix(SUBSTITUTE) for name in cache.names() if name.endswith(SUBSTITUTE)]:
+        print(f"  taken from apt or PATH, in whatever version they had: {', '.join(substitutes)}")
     for entry in registry.entries():
         advice = {
             "owned": "in use",

@@ -80,7 +80,7 @@ class IngressController:
 def ingress_controller(cluster: Cluster, namespace: Namespace) -> Iterator[IngressController]:
     """Runs Traefik in the control plane's network, with a class that is named as the namespace."""
     cluster.require("node", "machines", "cluster-changes")
-    machine, program = cluster.machine(), tools.from_conda("traefik", "traefik", TRAEFIK_VERSION)
+    machine, program = cluster.machine(), tools.traefik(TRAEFIK_VERSION)
     cluster.api.note("note", f"the ingress controller is Traefik {TRAEFIK_VERSION}, which is no part of Kubernetes")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import Generator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pytest
@@ -121,8 +121,12 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", "behaviour(id, ...): a row of the Kubernetes matrix, with its timeline and needs"
     )
     if _is_active(config):
+        from kubematrix.binaries import cache
         from kubematrix.plugin.activation import activate
 
+        run = ExitStack()
+        run.enter_context(cache.one_run())
+        config.add_cleanup(run.close)
         activate(config, given(config))
     elif stray := [option.flag for option in OPTIONS if config.getoption(f"kubematrix_{option.key}", None)]:
         if not (config.option.help or config.option.markers):

@@ -52,6 +52,8 @@ class NativeBackend(Backend):
     def preflight(self) -> None:
         if sys.platform != "linux":
             raise Unavailable("Kubernetes has server binaries for Linux only. Use --k8s-backend kind or existing.")
+        if obstacle := tools.control_plane_obstacle(isolated=not self._obstacle):
+            raise Unavailable(obstacle)
 
     def own_version(self) -> Version | None:
         return self.releases.version if isinstance(self.releases, OwnBuild) else None
@@ -66,8 +68,8 @@ class NativeBackend(Backend):
         gate_check.check_gates([str(self.releases.program(version, "kube-apiserver"))], version, gates)
 
     def lacks(self) -> dict[str, str]:
-        if self._obstacle:
-            return dict.fromkeys(NODE_NEEDS, self._obstacle)
+        if obstacle := self._obstacle or tools.node_obstacle():
+            return dict.fromkeys(NODE_NEEDS, obstacle)
         return kernel.kernel_lacks() | {"kubeadm": "native clusters don't use kubeadm. Use --k8s-backend kind."}
 
     def lacks_on(self, node_version: Version) -> dict[str, str]:
