@@ -17,6 +17,10 @@ def kernel_lacks() -> dict[str, str]:
         "cgroup-v2": (has_cgroup_v2(), "this host uses cgroup v1. Use a host with cgroup v2."),
         "psi": (bool(_read("/proc/pressure/cpu")), "this kernel doesn't report it. Boot with psi=1."),
         "hugetlb": (hugetlb and pages, "use a host with that controller, and set vm.nr_hugepages to 8 or more."),
+        "user-namespaces": (
+            _read("/proc/sys/user/max_user_namespaces").strip() not in ("", "0"),
+            "this kernel allows none. Raise the sysctl user.max_user_namespaces.",
+        ),
         "ipvs": (Path("/proc/net/ip_vs").exists(), "this kernel has no IPVS loaded. Run modprobe ip_vs."),
         "multi-numa": (
             Path("/sys/devices/system/node/node1").exists(),
@@ -41,7 +45,16 @@ def runtime_lacks(nodes: list[Object]) -> dict[str, str]:
         "docker": any(runtime.startswith("docker://") for runtime in runtimes),
         "windows": any(dig(node, "status.nodeInfo.operatingSystem") == "windows" for node in nodes),
     }
-    return {need: remedy for need, met in checks.items() if not met}
+    lacks = {need: remedy for need, met in checks.items() if not met}
+    kernels = {dig(node, "status.nodeInfo.kernelVersion", "") for node in nodes}
+    if old := sorted(kernel for kernel in kernels if not _maps_owners_on_tmpfs(kernel)):
+        lacks["user-namespaces"] = f"a node runs Linux {old[0] or 'of unknown version'}. Use a newer kernel."
+    return lacks
+
+
+def _maps_owners_on_tmpfs(kernel: str) -> bool:
+    found = re.match(r"(\d+)\.(\d+)", kernel)
+    return bool(found and (int(found[1]), int(found[2])) >= (6, 3))
 
 
 def _read(path: str) -> str:

@@ -17,6 +17,7 @@ NEEDS = {
     "ipvs": "a kernel with IPVS",
     "multi-numa": "a node with several NUMA nodes",
     "containerd-2": "a node with containerd 2.1 or later",
+    "user-namespaces": "a node whose kernel, Linux 6.3 or later, allows user namespaces",
     "docker": "a kubelet that runs its pods on Docker",
     "windows": "a Windows node",
 }

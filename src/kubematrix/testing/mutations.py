@@ -54,3 +54,33 @@ def schedules_with(plugins: Mapping[str, Any]) -> dict[str, str]:
             set -- "$@" "--config=$HOME/scheduler.json"
         esac; done"""
     }
+
+
+def meanwhile(script: str) -> dict[str, str]:
+    """For `before`: a script that runs beside the control plane until it ends, with `kubectl` as its administrator."""
+    return {
+        "kube-scheduler": f"""case "$*" in *--kubeconfig=*) (
+            kubectl() {{ "${{0%/*}}/kubectl" --kubeconfig="$HOME/kubeconfig" --server=https://127.0.0.1:6443 "$@"; }}
+            {script}
+        ) & esac"""
+    }
+
+
+def rewrites(resource: str, when: str, patch: str) -> dict[str, str]:
+    """For `before`, on 1.34 or 1.35: new objects of a core resource get a JSON patch. `when` and `patch` are CEL."""
+    head = {"apiVersion": "admissionregistration.k8s.io/v1beta1", "metadata": {"name": f"broken-{resource}"}}
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}
+    policy = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "matchConditions": [{"name": "when", "expression": when}],
+        "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": patch}}],
+        "reinvocationPolicy": "Never",
+    }
+    items = [
+        head | {"kind": "MutatingAdmissionPolicy", "spec": policy},
+        head | {"kind": "MutatingAdmissionPolicyBinding", "spec": {"policyName": f"broken-{resource}"}},
+    ]
+    manifest = shlex.quote(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    serves = "--feature-gates=MutatingAdmissionPolicy=true --runtime-config=admissionregistration.k8s.io/v1beta1=true"
+    creates = meanwhile(f"printf %s {manifest} | kubectl create --validate=false -f -")
+    return {"kube-apiserver": f'set -- "$@" {serves}'} | creates
