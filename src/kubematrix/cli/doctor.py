@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 
 from kubematrix import backends
-from kubematrix.backends import registry
+from kubematrix.backends import inotify, registry
 from kubematrix.binaries import cache
 from kubematrix.binaries.pinned import SUBSTITUTE
 from kubematrix.files import cache_folder
 from kubematrix.model.errors import KubematrixError
+from kubematrix.plugin.concurrency import MOST_CLUSTERS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,6 +33,10 @@ def run(options: Namespace) -> int:
         print(f"  cluster {entry.folder.name}: {advice[entry.state]}")
     working = [name for name in backends.AUTO_ORDER if _examine(name)]
     print("existing: used only when asked for, with --k8s-backend existing and KUBECONFIG")
+    if limits := inotify.limits():
+        print(f"inotify: {inotify.describe(limits)}")
+        if working and (room := inotify.room(working[0])) is not None and room < MOST_CLUSTERS:
+            print(f"  that leaves room for {room} of {working[0]}'s clusters at once. For more: {inotify.REMEDY}")
     print(f"auto chooses: {working[0] if working else 'nothing'}")
     return 0 if working else 1
 

@@ -5,6 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from kubematrix.backends import inotify
+
+MOST_CLUSTERS = 8
 _GIB = 2**30
 
 
@@ -25,7 +28,9 @@ def most_clusters(backend: str, asked: int | None) -> int:
         return asked
     # A native cluster takes about 0.7 GiB and a kind node as much, but kind's start is ten times the work.
     by_cores = 3 * cores() if backend == "native" else cores()
-    return max(1, min(by_cores, _free_memory() // _GIB - 1, 8))
+    most = min(by_cores, _free_memory() // _GIB - 1, MOST_CLUSTERS)
+    by_inotify = inotify.room(backend)
+    return max(1, most if by_inotify is None else min(most, by_inotify))
 
 
 def _free_memory() -> int:

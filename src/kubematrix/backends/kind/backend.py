@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from kubematrix.backends import gate_check, kernel, registry
+from kubematrix.backends import gate_check, inotify, kernel, registry
 from kubematrix.backends.base import CONTROL_PLANE, Access, Backend, BackendOptions
 from kubematrix.backends.kind import config, engine, published
 from kubematrix.backends.kind.cluster import KindCluster
@@ -135,6 +135,7 @@ class KindBackend(Backend):
             try:
                 if isinstance(error, ClusterError | OSError):
                     logs = "" if self.cancelled.is_set() else startup.explain()
+                    logs += inotify.advice(self.name, f"{error}{logs}")
                     raise ClusterError(f"Kubernetes {spec.release} failed to start: {error}{logs}") from None
                 raise
             finally:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from kubematrix.backends import gate_check, kernel, registry
+from kubematrix.backends import gate_check, inotify, kernel, registry
 from kubematrix.backends.base import CONTROL_PLANE, Access, Backend, RunningCluster
 from kubematrix.backends.native.runtime import Runtime
 from kubematrix.binaries import images, tools
@@ -113,7 +113,8 @@ class NativeBackend(Backend):
             except BaseException as error:
                 cluster.stop()
                 if isinstance(error, ClusterError | OSError):
-                    raise ClusterError(f"Kubernetes {spec.release} failed to start: {error}") from None
+                    advice = inotify.advice(self.name, str(error))
+                    raise ClusterError(f"Kubernetes {spec.release} failed to start: {error}{advice}") from None
                 raise
         return cluster
 
