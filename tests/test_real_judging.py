@@ -39,7 +39,16 @@ def test_listed(cluster): assert False, "stuck"
 def test_fixed(cluster): pass
 
 @row("crash")
-def test_crash(cluster): {}["missing"]
+def test_crash(cluster): raise OSError("no fault of the cluster's")
+
+@row("missing-field")
+def test_missing_field(cluster): cluster.get("Namespace", "default")["status"]["missing"]
+
+@row("never")
+def test_never(namespace): namespace.wait("ConfigMap", "never", seconds=0.1)
+
+@row("late-groundwork")
+def test_late_groundwork(namespace): namespace.wait("ConfigMap", "never", seconds=0.1, judged=False)
 
 @row("lacking", needs=["kubeadm"])
 def test_lacking(cluster): pass
@@ -66,6 +75,9 @@ OUTCOMES = {
     "listed": "known",
     "fixed": "present",
     "crash": "error",
+    "missing-field": "fail",
+    "never": "fail",
+    "late-groundwork": "error",
     "lacking": "not-run",
     "too-soon": "fail",
     "skipped": "not-run",
@@ -90,7 +102,7 @@ def test_the_outcomes_and_pytests_own_count_agree(project, tmp_path, workers):
     run = project(workers)
     assert run.cells == {(f"own/{name}", "1.34"): outcome for name, outcome in OUTCOMES.items()}, run
     assert run.status == 1
-    assert "6 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
+    assert "9 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
     assert "stale known failure: known.yaml:2 lists own/fixed" in run.stdout
     assert [cluster["nodes"] for cluster in run.results["clusters"]] == [0]
     outputs = [run.output, *(path.read_text() for path in [tmp_path / "junit.xml", *tmp_path.glob("reports/*.*")])]

@@ -72,14 +72,12 @@ def test_another_version_than_the_one_asked_for_is_an_error(monkeypatch):
         backend.start(Spec(release="1.34.0", nodes=0, controllers=False))
 
 
-def test_only_the_clusters_own_processes_are_scheduled_as_batch_work():
-    before = os.sched_getscheduler(0)
+def test_components_are_scheduled_as_any_other_program():
     cluster = backends.named("native").start(Spec(release=RELEASE, nodes=0, controllers=False))
     try:
-        assert {os.sched_getscheduler(pid) for pid in cluster.pids().values()} == {os.SCHED_BATCH}
+        assert {os.sched_getscheduler(pid) for pid in cluster.pids().values()} == {os.sched_getscheduler(0)}
     finally:
         cluster.stop()
-    assert os.sched_getscheduler(0) == before
 
 
 def listening(cache):

@@ -28,6 +28,18 @@ def test_timelines():
     assert sides(Timeline(default="1.33", also_gates=("Hook",)), 33, 34, Hook=False) == "aa"
 
 
+def test_a_timeline_can_name_patches():
+    def seen(timeline, releases, **gates):
+        return "".join(timeline.expected(Version.parse(release), gates)[0] for release in releases.split())
+
+    fix = Timeline(default="1.22", backported=("1.20.15", "1.21.9"))
+    assert seen(fix, "1.19.16 1.20.14 1.20.15 1.21.0 1.21.9 1.21.14 1.22.0") == "aapappp"
+    gate = Timeline(gate="G", alpha="1.31", default="1.32", withdrawn=("1.32.3",), backported=("1.32.6",))
+    assert seen(gate, "1.32.2 1.32.3 1.32.5-eks.1 1.32.6 1.33.4") == "paapp"
+    assert seen(gate, "1.32.3", G=True) == "p"
+    assert seen(Timeline(default="1.33.2", until="1.34.1"), "1.33.1 1.33.2 1.34.0 1.34.1 1.35.0") == "appaa"
+
+
 @given(st.lists(minors, min_size=3, max_size=3).map(sorted), minors, st.sampled_from([None, True, False]))
 def test_a_gate_decides_only_from_alpha_on(stages, minor, setting):
     alpha, default, stable = stages
@@ -51,7 +63,16 @@ def test_a_pause_and_a_removal_hold_however_they_are_spelt(stages, minor, prefix
     assert sides(timeline, minor, minor, G=True) == ("p" if alpha <= minor < until else "a")
 
 
-@pytest.mark.parametrize("fields", [{"default": 1.30}, {"default": "1.30.1"}, {"alpha": "1.31", "default": "1.30"}])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"default": 1.30},
+        {"off": ("1.30.1",)},
+        {"backported": ("1.30",)},
+        {"until": "x"},
+        {"alpha": "1.31", "default": "1.30"},
+    ],
+)
 def test_a_wrong_timeline_is_refused(fields):
     with pytest.raises(InputError):
         Timeline(**fields)

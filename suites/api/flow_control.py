@@ -9,7 +9,7 @@ class User:
         self.name = namespace.name
         self.headers = {"Impersonate-User": self.name}
         namespace.apply("api/configmap-user.yaml", user=self.name)
-        namespace.until("the user to be allowed to list", self.list, lambda reply: reply.ok)
+        namespace.until("the user to be allowed to list", self.list, lambda reply: reply.ok, judged=False)
 
     def list(self):
         return self._namespace.api.get(self._namespace.path("ConfigMap"), headers=self.headers, obey_retry_after=False)

@@ -8,7 +8,9 @@ class Widgets:
         self.definition = f"widgets.{self.group}"
         self.path = f"/apis/{self.group}/v1/widgets"
         cluster.create("api/widgets.yaml", group=self.group, formats=formats or {})
-        cluster.until("the widgets' watch cache to start", self._watch_status, lambda status: status == 200)
+        cluster.until(
+            "the widgets' watch cache to start", self._watch_status, lambda status: status == 200, judged=False
+        )
 
     def cached(self):
         return self._cluster.api.get(self.path, params={"resourceVersion": "0"})

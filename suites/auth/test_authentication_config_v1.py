@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kubematrix.parts.oidc import oidc_issuer
-from kubematrix.parts.own_components import Exited, own_apiserver, this_host
+from kubematrix.parts.own_components import Exited, own_apiserver
 
 V1 = "apiserver.config.k8s.io/v1"
 REVIEW = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
@@ -51,7 +51,8 @@ def test_authentication_config_v1(cluster, observed):
 
     The gate StructuredAuthenticationConfiguration is on from 1.30, but gives only the alpha and beta forms before 1.34.
     """
-    with oidc_issuer(this_host()) as issuer:
+    cluster.stand_in("an OIDC issuer")
+    with oidc_issuer(cluster.local_machine()) as issuer:
         observed.note("ours: the OIDC issuer")
         flags, files = {"authentication-config": "{files}/auth.json"}, {"auth.json": json.dumps(configuration(issuer))}
         try:

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.parts.own_components import own_apiserver, this_host
+from kubematrix.parts.own_components import own_apiserver
 from kubematrix.parts.webhooks import authorization_webhook
 from kubematrix.testing import dig
 
@@ -49,8 +49,9 @@ def test_authorize_with_selectors(cluster, observed):
     observed.present_so_far("binaries")
 
     observed.note("ours: the authorization webhook")
+    cluster.stand_in("an authorization webhook")
     with (
-        authorization_webhook(this_host(), allows) as config,
+        authorization_webhook(cluster.local_machine(), allows) as config,
         own_apiserver(cluster, FLAGS, {"webhook.json": config}) as server,
     ):
 

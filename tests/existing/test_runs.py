@@ -75,6 +75,8 @@ def test_cluster_wide_changes_take_leave(theirs, tmp_path):
     [
         (["--k8s-version", "1.33"], "asks for 1.33, but this is Kubernetes 1.34"),
         (["--k8s-feature-gates", "SidecarContainer=false"], "Did you mean SidecarContainers"),
+        (["--k8s-feature-gates", "PodLevelResources=false"], "metrics show the feature gate PodLevelResources on"),
+        (["--k8s-timeout-scale", "0"], "Give a number above 0"),
     ],
 )
 def test_options_that_disagree_with_the_cluster_are_errors(theirs, tmp_path, arguments, complaint):

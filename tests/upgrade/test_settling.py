@@ -26,17 +26,3 @@ def test_calm_counts_only_while_the_components_live(looks, monkeypatch):
     assert settling.settle(None, 60, lambda: None) == {}
     with pytest.raises(ClusterError):
         settling.settle(None, 60, Mock(side_effect=ClusterError("kubelet-node-2 ended")))
-
-
-@pytest.mark.parametrize(("first", "touched"), [(True, ["/api/v1/persistentvolumes/kubematrix-1"]), (False, [])])
-def test_a_scheduler_that_missed_a_binding_is_helped_only_before_any_upgrade(looks, monkeypatch, first, touched):
-    claims = [
-        {"metadata": {"uid": uid}, "spec": {"volumeName": volume}, "status": {"phase": "Bound"}}
-        for uid, volume in (("1", "kubematrix-1"), ("2", "the-users-own"))
-    ]
-    monkeypatch.setattr(settling, "_STEADY_SECONDS", 0)
-    monkeypatch.setattr(settling, "everything", lambda api, resource: claims)
-    looks += [{"Pod a": "it is not ready: Unschedulable: pod has unbound immediate PersistentVolumeClaims"}]
-    api = Mock()
-    settling.settle(api, 60, lambda: None, first=first)
-    assert [call.args[1] for call in api.request.call_args_list] == touched

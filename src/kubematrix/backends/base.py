@@ -3,6 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -12,6 +13,7 @@ import msgspec
 from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.endpoint import Credentials, Endpoint
 from kubematrix.client.evidence import Recorder
+from kubematrix.client.reply import condition, has_condition
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
@@ -30,6 +32,7 @@ class BackendOptions(msgspec.Struct, frozen=True, kw_only=True):
     context: str | None = None
     image: str | None = None
     allow_cluster_changes: bool = False
+    timeout_scale: float = 1.0
 
 
 class Access(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,6 +51,8 @@ class Access(msgspec.Struct, frozen=True, kw_only=True):
     """Each need that it doesn't meet, with why and how to get it."""
     machines: dict[str, int] = {}
     """CONTROL_PLANE and each node's name, with a process whose namespaces are that machine's."""
+    avoided_nodes: list[str] = []
+    """Our pods keep off these, as their kubelets are newer than the column's."""
     details: dict[str, str] = {}
     """The back end's own."""
 
@@ -76,6 +81,20 @@ class RunningCluster(ABC):
 
     def check_history(self) -> None:  # noqa: B027
         """Raises ClusterError if a component has died since the start, though it may be back. It may be slow."""
+
+    def check_nodes(self) -> None:
+        """Raises ClusterError if the cluster has nodes, and none of them is ready."""
+        with suppress(NotRun):  # the user of an existing cluster may not list them
+            nodes = self.api.quiet.get("/api/v1/nodes", params={"labelSelector": f"!{OWNER_LABEL}"}).body.get("items")
+            if nodes and not any(has_condition(node, "Ready") for node in nodes):
+                why = condition(nodes[0], "Ready").get("message", "it has never reported")
+                raise ClusterError(f"no node is ready, of {len(nodes)}. {nodes[0]['metadata']['name']}: {why}")
+
+    def check_thoroughly(self) -> None:
+        self.check_health()
+        self.check_history()
+        if self.access.spec.nodes or self.access.backend == "existing":
+            self.check_nodes()
 
     def check_version(self) -> None:
         found, wanted = self.api.version(), self.access.spec.version
@@ -122,6 +141,10 @@ class Backend(ABC):
 
     def own_version(self) -> Version | None:
         """The one version that it is bound to, if any. --k8s-version may then be left out."""
+        return None
+
+    def own_node_version(self) -> Version | None:
+        """The release of the kubelets that it is bound to, where that is not the control plane's."""
         return None
 
     @abstractmethod

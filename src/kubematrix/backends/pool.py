@@ -60,14 +60,26 @@ class Pool:
 
         self._run(start)
 
-    def stop(self, key: str, *, logs: Path | None, keep: bool, done: Callable[[], None] = lambda: None) -> None:
-        """Ends a cluster in the background, after writing its logs to `logs`."""
+    def stop(
+        self,
+        key: str,
+        *,
+        logs: Path | None,
+        keep: bool,
+        done: Callable[[], None] = lambda: None,
+        check: Path | None = None,
+    ) -> None:
+        """Ends a cluster in the background, after writing its logs to `logs`.
+
+        With `check`, a cluster that has broken unnoticed is a problem of the run, and its logs go there.
+        """
         with self._lock:
             cluster = self._clusters.pop(key, None)
 
         def stop() -> None:
             if cluster:
-                self._end(cluster, logs, keep)
+                broken = check and not self._is_sound(cluster)
+                self._end(cluster, check if broken else logs, keep)
             done()
 
         self._run(stop)
@@ -87,6 +99,15 @@ class Pool:
         progress.cancelled.clear()
         if any(thread.is_alive() for thread in self._threads):
             self.problems.append("a cluster did not stop within 180 s. Run kubematrix clean.")
+
+    def _is_sound(self, cluster: RunningCluster) -> bool:
+        try:
+            cluster.check_thoroughly()
+        except (KubematrixError, OSError) as error:
+            access = cluster.access
+            self.problems.append(f"the cluster {access.name} of {access.spec.release} broke during its tests: {error}")
+            return False
+        return True
 
     def _end(self, cluster: RunningCluster, logs: Path | None, keep: bool) -> None:
         try:

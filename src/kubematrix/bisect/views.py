@@ -8,6 +8,7 @@ import msgspec
 from kubematrix.bisect.search import Bisection, Probe
 from kubematrix.model.versions import Version
 from kubematrix.report.matrix import counted
+from kubematrix.report.states import caveats_of
 from kubematrix.report.terminal import printable
 
 FORMAT = 1
@@ -29,6 +30,7 @@ def probe_line(probe: Probe) -> str:
     what: str = probe.state or "no answer"
     if probe.cell and probe.cell.outcome == "known":
         what += ", a known failure"
+    what += "".join(f", {caveat.word}" for caveat in caveats_of(probe.cell))
     return f"{probe.release!s:9}{what}" + (f": {_one_line(probe.reason)}" if probe.reason else "")
 
 
@@ -57,7 +59,9 @@ def as_json(behaviour: str, found: Bisection) -> str:
         return {"version": str(probe.release), "state": probe.state, "reason": probe.reason or None}
 
     def whole(probe: Probe) -> dict[str, Any]:
-        return brief(probe) | {"evidence": probe.cell.evidence if probe.cell else []}
+        cell = probe.cell
+        seen = {"depth": cell and cell.depth, "stand_ins": cell.stand_ins if cell else []}
+        return brief(probe) | seen | {"evidence": cell.evidence if cell else []}
 
     change = found.change
     document = {

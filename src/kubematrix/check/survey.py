@@ -17,6 +17,7 @@ from kubematrix.check.results import Checked, Entry, Finding, worst
 from kubematrix.check.schema import Schema
 from kubematrix.check.serving import Serving, is_built_in
 from kubematrix.client.api import Api
+from kubematrix.client.guard import changes_nothing
 from kubematrix.client.reply import dig
 from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError, NotRun
@@ -152,7 +153,7 @@ class Survey:
     def _guard(self, method: str, path: str) -> None:
         if self._abandoned or self._cancelled.is_set():
             raise ClusterError("the check was interrupted")
-        if not (self._own_server or method == "GET" or "dryRun=All" in path.partition("?")[2].split("&")):
+        if not (self._own_server or changes_nothing(method, path)):
             raise ClusterError(f"{method} {path} would change the cluster")
 
 

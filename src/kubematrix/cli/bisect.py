@@ -15,7 +15,11 @@ from kubematrix.plugin.catalogue import bundled_declarations
 from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import choose_backend, texts
 
-_PASSED_ON = [option for option in OPTIONS if option.name in ("mirror", "feature-gates", "component-flag", "timeout")]
+_PASSED_ON = [
+    option
+    for option in OPTIONS
+    if option.name in ("mirror", "feature-gates", "component-flag", "timeout", "timeout-scale")
+]
 
 
 def configure(parser: ArgumentParser) -> None:

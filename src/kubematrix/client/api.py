@@ -14,7 +14,9 @@ import urllib3
 from kubematrix import __version__
 from kubematrix.client.endpoint import Endpoint
 from kubematrix.client.evidence import Recorder
+from kubematrix.client.guard import as_the_server_reads
 from kubematrix.client.reply import Object, Reply
+from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError
 from kubematrix.model.results import Kind
 from kubematrix.model.versions import Version
@@ -39,6 +41,8 @@ class Api:
         self.recorder = Recorder()
         self.guard: Callable[[str, str], None] = lambda method, path: None
         """Sees every request before it is sent, and may raise."""
+        self.listener: Callable[[Reply], None] = lambda reply: None
+        """Sees the reply to every `request`."""
         self._pool = _pool(endpoint)
         self._recording = True
 
@@ -85,12 +89,14 @@ class Api:
         A 429 is waited out by default, as long as its Retry-After ends within `seconds`.
         """
         path, sent = with_query(path, params), {"Content-Type": content_type, **(headers or {})}
+        seconds = scaled(seconds)
 
         def attempt() -> Reply:
             deadline = time.monotonic() + seconds
             return self._read(method, path, self._send(method, path, body, sent, seconds), deadline)
 
         reply = self.persist(attempt, sent, patience=seconds if obey_retry_after else None)
+        self.listener(reply)
         if self._recording:
             self.recorder.request(reply, body)
         else:
@@ -111,7 +117,7 @@ class Api:
         obey_retry_after: bool = False,
     ) -> Iterator[urllib3.BaseHTTPResponse]:
         """A GET whose body is left unread, such as a watch. `seconds` bounds each silence."""
-        path, sent = with_query(path, params), headers or {}
+        path, sent, seconds = with_query(path, params), headers or {}, scaled(seconds)
 
         def attempt() -> urllib3.BaseHTTPResponse | Reply:
             deadline = time.monotonic() + seconds
@@ -139,7 +145,7 @@ class Api:
         limit = int(query["timeoutSeconds"] or seconds) + _WATCH_GRACE_SECONDS
         # From 1.31, a watch gets 429 while its kind's cache is starting.
         with self.stream(path, params=query, seconds=limit, obey_retry_after=True) as response:
-            deadline, rest = time.monotonic() + limit, b""
+            deadline, rest = time.monotonic() + max(scaled(limit), limit), b""
             if response.status != 200:
                 self._read("GET", path, response, deadline).require()
             for piece in _pieces(response, deadline):
@@ -171,7 +177,7 @@ class Api:
     def _send(
         self, method: str, path: str, body: Any, headers: Mapping[str, str], seconds: float
     ) -> urllib3.BaseHTTPResponse:
-        self.guard(method, path)
+        self.guard(method, as_the_server_reads(method, path, body))
         if body is not None and not isinstance(body, bytes):
             body = (body if isinstance(body, str) else json.dumps(body)).encode()
         standard = {"Accept": "application/json, */*", "User-Agent": f"kubematrix/{__version__}"}
@@ -181,7 +187,7 @@ class Api:
                 self.endpoint.server.rstrip("/") + path,
                 body=body,
                 headers={**standard, **self.endpoint.headers(), **headers},
-                timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
+                timeout=urllib3.Timeout(connect=min(seconds, scaled(_CONNECT_SECONDS)), read=seconds),
                 retries=False,
                 preload_content=False,
             )

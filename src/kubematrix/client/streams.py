@@ -15,6 +15,8 @@ from urllib3 import HTTPHeaderDict
 
 from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.reply import Reply, dig
+from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.deadlines import scaled
 
 if TYPE_CHECKING:
     from websocket import WebSocket
@@ -42,6 +44,7 @@ def execute(api: Api, pod_path: str, command: Sequence[str], container: str | No
     if container:
         query.append(("container", container))
     channels = {_STDOUT: b"", _STDERR: b"", _STATUS: b""}
+    seconds = scaled(seconds)
     deadline = time.monotonic() + seconds
     with closing(_connect(api, f"{pod_path}/exec?{urlencode(query)}", seconds)) as connection:
         try:
@@ -52,7 +55,7 @@ def execute(api: Api, pod_path: str, command: Sequence[str], container: str | No
                 connection.settimeout(max(left, 1 if channels[_STATUS] else 0.001))
         except websocket.WebSocketTimeoutException:
             connection.close(timeout=0)  # the other side is too busy, or too silent, to say goodbye
-            raise AssertionError(f"{list(command)} did not end within {seconds:g} s") from None
+            raise WaitExpired(f"{list(command)} did not end within {seconds:g} s") from None
     if not channels[_STATUS]:
         raise NoAnswer(f"the connection closed before {list(command)} ended")
     status = json.loads(channels[_STATUS])
@@ -71,7 +74,7 @@ def forward(api: Api, pod_path: str, port: int) -> Iterator[int]:
         with (
             local,
             suppress(OSError),
-            closing(_connect(api, f"{pod_path}/portforward?ports={port}", 40)) as remote,
+            closing(_connect(api, f"{pod_path}/portforward?ports={port}", scaled(40))) as remote,
         ):
             remote.settimeout(None)
             threading.Thread(target=_send_all, args=(local, remote), daemon=True).start()

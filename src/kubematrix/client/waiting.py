@@ -4,11 +4,16 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from kubematrix.model.deadlines import scaled
+
 T = TypeVar("T")
 
 
 class WaitExpired(AssertionError):
     """Says what was wanted, for how long, and what was seen last."""
+
+    judged = True
+    """False if the test merely stands on what it waited for. The cell is then `error`, and not `fail`."""
 
 
 def poll(
@@ -23,7 +28,7 @@ def poll(
 ) -> T:
     """Calls `look` until `done` accepts what it returns. `watchdog` may raise to end a hopeless wait early."""
     began = checked = time.monotonic()
-    pause = 0.02
+    pause, seconds = 0.02, scaled(seconds)
     while True:
         expired = time.monotonic() - began >= seconds
         looked = time.monotonic()

@@ -40,9 +40,9 @@ def run_behaviours(sources: Sequence[Live], arguments: Sequence[str], folder: Pa
 def _options(group: Sequence[Live]) -> list[str]:
     backend = group[0].backend
     words = [f"--k8s-backend={backend.name}", *(f"--k8s-version={source.side.version}" for source in group)]
-    for name in ("mirror", "binaries", "context", "image"):
+    for name in ("mirror", "binaries", "context", "image", "timeout_scale"):
         if value := getattr(backend.options, name):
-            words.append(f"--k8s-{name}={value}")
+            words.append(f"--k8s-{name.replace('_', '-')}={value}")
     return words + ["--k8s-allow-cluster-changes"] * backend.options.allow_cluster_changes
 
 

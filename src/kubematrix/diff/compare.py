@@ -65,6 +65,7 @@ def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
     if (old.observed or old.outcome) == (new.observed or new.outcome):
         return
     arrives = new.observed == "present"
+    caveats = [(name, word) for name, seen in (("first", old), ("second", new)) for word in seen.caveats]
     yield Change(
         topic="behaviours",
         kind="changed" if None in (old.observed, new.observed) else "added" if arrives else "removed",
@@ -72,7 +73,7 @@ def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
         before=_word(old),
         after=_word(new),
         breaking=new.outcome != "pass" or old.observed == "present" or (arrives and new.breaking),
-        note=new.must or old.must,
+        note=" ".join([new.must or old.must, *(f"({word} on the {name} side)" for name, word in caveats)]),
     )
 
 

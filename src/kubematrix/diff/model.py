@@ -49,6 +49,8 @@ class Seen(msgspec.Struct, kw_only=True, omit_defaults=True):
     reason: str | None = None
     must: str = ""
     breaking: bool = False
+    caveats: list[str] = []
+    """As in the matrix: API only, stand-in."""
 
 
 class Side(msgspec.Struct, kw_only=True):

@@ -14,6 +14,7 @@ from kubematrix.model.results import Column, Results
 from kubematrix.model.versions import Version, parse_testable
 from kubematrix.plugin.settings import choose_backend
 from kubematrix.report import store
+from kubematrix.report.states import caveats_of
 
 _FORMS = "a version (1.34), existing, existing:CONTEXT, binaries, or a stored results.json or diff.json"
 
@@ -83,6 +84,7 @@ def side_of(results: Results, column: Column) -> Side:
             reason=cell.reason,
             must=rows[cell.behaviour].must,
             breaking=rows[cell.behaviour].breaking,
+            caveats=[caveat.word for caveat in caveats_of(cell)],
         )
         for cell in results.results
         if (cell.version, cell.backend) == (column.version, column.backend)

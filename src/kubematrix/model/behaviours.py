@@ -14,7 +14,7 @@ Stage = Literal["absent", "alpha", "default", "stable"]
 
 
 class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """When a behaviour is there, in minors. An empty timeline means always."""
+    """When a behaviour is there. A stage begins with a minor, or with a patch. An empty timeline means always."""
 
     gate: str | None = None
     """The feature gate that switches it."""
@@ -29,12 +29,21 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The first minor from which it is gone."""
     also_gates: tuple[str, ...] = ()
     """Other gates that take it away when they are turned off."""
+    backported: tuple[str, ...] = ()
+    """Patches of minors before `default`: from each, to the end of its minor, it is there by default."""
+    withdrawn: tuple[str, ...] = ()
+    """Patches from which, to the end of their minor, it is no longer there by default."""
 
     def __post_init__(self) -> None:
         stages = [minor for minor in (self.alpha, self.default, self.stable) if minor is not None]
-        for minor in (*stages, *self.off, *([self.until] if self.until else [])):
+        if self.until:
+            Version.parse(self.until)
+        for minor in self.off:
             if Version.parse(minor).patch is not None:
-                raise InputError(f"a timeline is in minors, and {minor} is a release. Leave out the patch.")
+                raise InputError(f"off takes whole minors, and {minor} is a patch. Name it in withdrawn.")
+        for patch in (*self.backported, *self.withdrawn):
+            if Version.parse(patch).patch is None:
+                raise InputError(f"backported and withdrawn take patches, and {patch} is a minor. Write {patch}.N.")
         if stages != sorted(stages, key=Version.parse):
             raise InputError(f"alpha, default and stable must be in this order, not {', '.join(stages)}.")
 
@@ -42,6 +51,11 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Where it stands on this version. "alpha" is any stage at which it is off behind its gate."""
         if self.until and version.at_least(self.until):
             return "absent"
+        changes = [(Version.parse(patch), patch in self.backported) for patch in (*self.backported, *self.withdrawn)]
+        if past := [
+            change for change in changes if change[0].line == version.line and version.at_least(str(change[0]))
+        ]:
+            return "default" if max(past)[1] else "alpha" if self.gate else "absent"
         if version.line in map(Version.parse, self.off):
             return "alpha"
         if version.at_least(self.default) if self.default else not self.alpha:

@@ -8,6 +8,7 @@ NEEDS = {
     "multi-node": "two or more such nodes",
     "cluster-changes": "leave to change objects outside the test's namespace",
     "flags": "components that start with the test's own settings",
+    "control-plane-env": "a control plane that starts with the variables of the test's Setup",
     "binaries": "the release's programs, runnable on this machine",
     "machines": "direct access to the files and networks of the cluster's machines",
     "kubeadm": "a cluster that kubeadm built",
@@ -22,7 +23,9 @@ NEEDS = {
     "windows": "a Windows node",
 }
 
-NODE_NEEDS = frozenset(NEEDS) - {"controllers", "cluster-changes", "flags", "binaries", "machines"}
+API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env"})
+"""The needs that bring no component besides the API server into a test."""
+NODE_NEEDS = frozenset(NEEDS) - API_NEEDS - {"controllers", "binaries", "machines"}
 """The needs that only a cluster with a node can meet."""
 
 

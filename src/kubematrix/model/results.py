@@ -14,6 +14,7 @@ from kubematrix.model.versions import Version
 FORMAT = 1
 Outcome = Literal["pass", "fail", "known", "not-run", "error"]
 Kind = Literal["request", "wait", "command", "event", "log", "note"]
+Depth = Literal["api", "effect"]
 OUTCOMES: tuple[Outcome, ...] = ("pass", "fail", "known", "not-run", "error")
 
 
@@ -46,6 +47,10 @@ class Result(msgspec.Struct, kw_only=True):
     """The name of the cluster that it ran on."""
     started: float = 0.0
     """Seconds into the run."""
+    depth: Depth | None = None
+    """How far the test saw: the API server's replies alone, or what another component did. Null if unknown."""
+    stand_ins: list[str] = []
+    """What of ours took the place of a real part, such as a CSI driver or a Node without a kubelet."""
 
 
 class Column(msgspec.Struct, kw_only=True):

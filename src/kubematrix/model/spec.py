@@ -66,6 +66,8 @@ class Spec(msgspec.Struct, frozen=True, kw_only=True):
     node_release: str | None = None
     """The kubelet's and kube-proxy's release, where it is not the control plane's."""
     setup: Setup = Setup()
+    sealed: bool = False
+    """On kind: its nodes and pods can reach nothing outside it, not even a registry."""
 
     @property
     def version(self) -> Version:

@@ -38,7 +38,11 @@ class Version:
         return Version(self.major, self.minor)
 
     def at_least(self, minor: str) -> bool:
-        return self.line >= Version.parse(minor)
+        """With a patch, as in "1.33.2", the patch counts too."""
+        first = Version.parse(minor)
+        if first.patch is None or self.patch is None or self.line != first.line:
+            return self.line >= first.line
+        return self.patch >= first.patch
 
     def covers(self, release: "Version") -> bool:
         """Whether `release` is what someone who asks for this version means."""

@@ -134,6 +134,7 @@ def cloud_provider(
 ) -> Iterator[CloudProvider]:
     """Serves this namespace's LoadBalancer Services, and initializes and routes the nodes named in `instances`."""
     cluster.require("cluster-changes", "machines")
+    cluster.stand_in("a cloud provider")
     cluster.api.note(
         "note",
         "ours: the cloud provider",

@@ -104,6 +104,7 @@ def csi_driver(cluster: Cluster, namespace: Namespace, *, node: str | None = Non
     cluster.require("cluster-changes")
     machine = node_machine(cluster, node)
     driver = CsiDriver(f"csi.{namespace.name}.test", machine)
+    cluster.stand_in("a CSI driver")
     cluster.api.note("note", f"ours: the CSI driver {driver.name}")
     handlers: rpc.Handlers = [
         (_INFO, lambda _: {"node_id": machine.name}),

@@ -22,6 +22,7 @@ def size_in_bytes(quantity: str) -> int:
 @contextmanager
 def csi_sidecars(cluster: Cluster, namespace: Namespace, driver: CsiDriver, *, largest: str = "8Gi") -> Iterator[None]:
     """Provisions, expands and reclaims the driver's volumes for one namespace. Growth past `largest` is infeasible."""
+    cluster.stand_in("the CSI sidecars")
     cluster.api.note("note", "ours: stand-ins for external-provisioner and external-resizer, which are not tested")
     sidecars = _Sidecars(cluster, namespace, driver, size_in_bytes(largest))
     try:

@@ -46,6 +46,7 @@ def device_plugin(
     cluster.require("cluster-changes")
     machine = node_machine(cluster, node)
     plugin = DevicePlugin(resource, machine.name, [f"gpu-{number}" for number in range(count)])
+    cluster.stand_in("a device plugin")
     cluster.api.note("note", f"ours: the device plugin for {resource}, whose GPUs are made up")
     ended = threading.Event()
 

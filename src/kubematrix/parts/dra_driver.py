@@ -122,6 +122,7 @@ def dra_driver(
         raise ClusterError("the DRA driver needs resource.k8s.io/v1 or v1beta1. Check dra_api_version(cluster) first.")
     machine = node_machine(cluster, node)
     driver = DraDriver(cluster, namespace, machine.name, api_version)
+    cluster.stand_in("a DRA driver")
     cluster.api.note("note", f"ours: the DRA driver {driver.name}, whose GPUs are made up")
     devices = [f"gpu-{number}" for number in range(count)]
     handlers: rpc.Handlers = []

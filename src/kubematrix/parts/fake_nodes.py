@@ -53,7 +53,9 @@ class FakeNodes:
         )
         self.names.append(name)
         if self._cluster.offers("controllers"):
-            self._cluster.wait("Node", name, lambda node: _NOT_READY not in taint_keys(node), "to be taken for ready")
+            self._cluster.wait(
+                "Node", name, lambda node: _NOT_READY not in taint_keys(node), "to be taken for ready", judged=False
+            )
             self.wait_for_scheduler(name)
         return name
 
@@ -108,7 +110,7 @@ class FakeNodes:
         probe = self._namespace.pod(f"probe-{mark}", nodeSelector={_SEEN: mark}, tolerations=[{"operator": "Exists"}])
         with self._namespace.api.unrecorded():
             name = self._namespace.create(probe)["metadata"]["name"]
-            self.wait_bound(name)
+            self._namespace.wait("Pod", name, lambda pod: dig(pod, "spec.nodeName"), "to be bound", judged=False)
             self._namespace.delete("Pod", name, grace_seconds=0)
 
     def _send_heartbeats(self) -> None:
@@ -125,6 +127,7 @@ class FakeNodes:
 def fake_nodes(cluster: Cluster, namespace: Namespace, count: int = 1, **options: Any) -> Iterator[FakeNodes]:
     """Equal nodes, made with the options of `FakeNodes.add`. A taint keeps other tests' pods away."""
     cluster.require("cluster-changes")
+    cluster.stand_in("Nodes without a kubelet")
     cluster.api.note("note", "ours: the Nodes have no kubelet. We write their status, and no pod runs on them")
     nodes = FakeNodes(cluster, namespace)
     try:

@@ -81,6 +81,7 @@ def ingress_controller(cluster: Cluster, namespace: Namespace) -> Iterator[Ingre
     """Runs Traefik in the control plane's network, with a class that is named as the namespace."""
     cluster.require("node", "machines", "cluster-changes")
     machine, program = cluster.machine(), tools.traefik(TRAEFIK_VERSION)
+    cluster.stand_in("an ingress controller")
     cluster.api.note("note", f"the ingress controller is Traefik {TRAEFIK_VERSION}, which is no part of Kubernetes")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

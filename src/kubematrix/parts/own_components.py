@@ -1,4 +1,4 @@
-"""A further API server or scheduler of the release under test, on this host's loopback, for one test alone."""
+"""A further API server or scheduler of the release under test, on `cluster.local_machine()`, for one test alone."""
 
 import json
 import os
@@ -20,6 +20,7 @@ from kubematrix.model.errors import ClusterError
 from kubematrix.model.gates import format_switches
 from kubematrix.model.spec import FILES
 from kubematrix.testing import Api, Cluster, Machine, NoAnswer, Object, WaitExpired
+from kubematrix.testing.enclosure import Enclosure
 
 _START_SECONDS = 180
 _LOG_CHARACTERS = 1500
@@ -43,7 +44,7 @@ class OwnApiServer:
 
 
 def this_host() -> Machine:
-    """Where the own components run, and so where the servers that they call must listen."""
+    """The same as `cluster.local_machine()`, for your own tests."""
     return Machine("this host", os.getpid())
 
 
@@ -82,7 +83,7 @@ def own_apiserver(
         standard = {
             "bind-address": "127.0.0.1",
             "secure-port": str(port),
-            "advertise-address": "192.0.2.1",  # never used, but a host without a default route needs one named
+            "advertise-address": "192.0.2.1",  # never dialled, but a network without a default route needs one named
             "endpoint-reconciler-type": "none",
             "etcd-servers": client,
             "etcd-cafile": trusted,
@@ -101,8 +102,13 @@ def own_apiserver(
         own = {name: value.replace(FILES, str(programs.folder)) for name, value in flags.items()}
         programs.start_release("kube-apiserver", standard | own)
 
+        machine = cluster.local_machine()
+        entrance = machine.let_in(port) if isinstance(machine, Enclosure) else port
+
         def connect(headers: dict[str, str]) -> Api:
-            endpoint = Endpoint(f"https://127.0.0.1:{port}", ssl.create_default_context(cafile=trusted), headers.copy)
+            endpoint = Endpoint(
+                f"https://127.0.0.1:{entrance}", ssl.create_default_context(cafile=trusted), headers.copy
+            )
             return programs.enter_context(closing(Api(endpoint))).for_test(cluster.api.recorder)
 
         server = OwnApiServer(connect({"Authorization": f"Bearer {token}"}), connect({}))
@@ -157,7 +163,7 @@ class _Programs(ExitStack):
 
     def port(self) -> int:
         # Bound but not listening, the port is given to nobody else, yet a program can bind it.
-        held = self.enter_context(socket.socket())
+        held = self.enter_context(self._cluster.local_machine().socket())
         held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         held.bind(("127.0.0.1", 0))
         return int(held.getsockname()[1])
@@ -165,7 +171,9 @@ class _Programs(ExitStack):
     def start(self, program: Path, flags: Mapping[str, str]) -> None:
         log = self.enter_context((self.folder / f"{program.name}.log").open("wb"))
         command = [str(program), *(f"--{name}={value}" for name, value in flags.items())]
-        self._processes[program.name] = self.enter_context(this_host().running(command, log, {"GOGC": "200"}))
+        machine = self._cluster.local_machine()
+        env = {"GOGC": "200"} | self._cluster.local_environment(machine)
+        self._processes[program.name] = self.enter_context(machine.running(command, log, env))
 
     def start_release(self, name: str, flags: Mapping[str, str]) -> None:
         gates = self._cluster.gates

@@ -85,6 +85,7 @@ def admission_webhook(
             assert reply.ok or probe["name"] in reply.message, reply
             return not reply.ok
 
+        cluster.stand_in("an admission webhook")
         cluster.api.note("note", f"ours: the webhook {webhook.name}, whose certificate has {'a' if san else 'no'} SAN")
         with cluster.api.unrecorded():
             cluster.patch("Namespace", namespace.name, {"metadata": {"labels": {_SCOPE: namespace.name}}})
@@ -116,6 +117,7 @@ def conversion_webhook(cluster: Cluster, convert: Callable[[Object, str], Object
         return _reply_to(sent, response=response | {"uid": request["uid"]})
 
     with https_server(cluster.machine(), answer) as server:
+        cluster.stand_in("a conversion webhook")
         cluster.api.note("note", "ours: the conversion webhook")
         webhook = {"clientConfig": server.client_config(), "conversionReviewVersions": ["v1"]}
         yield {"strategy": "Webhook", "webhook": webhook}

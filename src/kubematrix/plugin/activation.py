@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from kubematrix import backends
+from kubematrix.model.deadlines import set_timeout_scale
 from kubematrix.model.errors import KubematrixError
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import Collection
@@ -33,6 +34,7 @@ def _activate_worker(config: pytest.Config, given: dict[str, Any]) -> None:
     from kubematrix.plugin.worker import Worker
 
     settings = msgspec.json.decode(given["settings"], type=Settings)
+    set_timeout_scale(settings.backend_options.timeout_scale)
     backend = backends.named(settings.backend, settings.backend_options)
     lacks = given["lacks"] if given["site"] == messages.this_site() else None
     worker = Worker(given["channel"], backend)

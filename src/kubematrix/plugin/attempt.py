@@ -1,6 +1,8 @@
 """One run of one test: its cluster, its evidence and its verdict."""
 
+import subprocess
 import time
+import traceback
 from pathlib import Path
 
 import pytest
@@ -8,14 +10,19 @@ import pytest
 from kubematrix.backends.base import RunningCluster
 from kubematrix.client.discovery import Discovery
 from kubematrix.client.evidence import Recorder
+from kubematrix.client.reply import ApiError
+from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.behaviours import Side
+from kubematrix.model.deadlines import REMEDY
 from kubematrix.model.errors import ClusterError, KubematrixError, NotRun
-from kubematrix.model.results import Outcome, Result
+from kubematrix.model.results import Depth, Outcome, Result
 from kubematrix.model.verdict import judge
-from kubematrix.plugin import diagnosis
+from kubematrix.plugin import diagnosis, pace
 from kubematrix.plugin.jobs import Job
+from kubematrix.plugin.policies import Policies
 from kubematrix.testing import Cluster, Observed
 from kubematrix.testing.objects import Context
+from kubematrix.testing.witness import Witness
 
 _REASON_LIMIT = 2000
 
@@ -36,6 +43,7 @@ class Attempt:
         self.cluster: Cluster | None = None
         self._context: Context | None = None
         self._observed: Observed | None = None
+        self._policies: Policies | None = None
         self._began = time.monotonic()
         self.outcome: Outcome | None = None
 
@@ -48,6 +56,11 @@ class Attempt:
         running.check_health()
         folders = [self._test_file.parent, self._test_file.parent / "fixtures"]
         self._context = Context(running, running.api.for_test(self.recorder), self._connection.discovery, folders)
+        self._context.witness.relies_on_components = bool(self.job.behaviour.test)  # users need not declare needs
+        self._context.enclosed = not self.job.behaviour.test
+        if running.access.backend == "existing":
+            self._policies = Policies()
+            self._context.api.listener = self._policies.hear
         self.cluster = Cluster(self._context)
         self.cluster.require(*self.job.behaviour.needs)
 
@@ -67,10 +80,12 @@ class Attempt:
     def conclude(self, error: BaseException | None, in_test: bool) -> Result:
         """The cell. `in_test` is false where `error` came from a fixture."""
         outcome, reason, side = self._judge(error, in_test)
+        if outcome != "not-run" and (refusal := self._refusal_by_policy(error)):
+            outcome, reason, side = "not-run", refusal, None
         if self._context and outcome != "not-run":
             # An absence seen on a broken cluster is no more a verdict than a failure is.
             try:
-                diagnosis.check_cluster(self._context, thoroughly=outcome != "pass")
+                diagnosis.check_cluster(self._context, thoroughly=outcome != "pass" or side == "absent")
                 if outcome != "pass":
                     reason = f"{reason}{diagnosis.gate_hint(self._context, self.job)}"
                     diagnosis.record_events(self._context)
@@ -83,7 +98,38 @@ class Attempt:
         result.seconds = round(time.monotonic() - self._began, 2)
         result.evidence = self.recorder.entries()
         result.cluster = self._context.running.access.name if self._context else None
+        if self._context:
+            result.depth, result.stand_ins = self._depth(self._context.witness), self._context.witness.stand_ins
         return result
+
+    def rule_out_slowness(self, result: Result, error: BaseException | None) -> None:
+        """A wait in vain is a verdict only where the cluster does plain things promptly."""
+        if not (result.outcome == "fail" and isinstance(error, WaitExpired) and self._context):
+            return
+        try:
+            step = pace.slow_step(self._context)
+        except KubematrixError as broken:
+            step = str(broken)
+        if step:
+            self.outcome = result.outcome = "error"
+            result.reason = f"too slow to judge: {self.recorder.scrub(step)}. {REMEDY} The test {result.reason}"
+
+    def _refusal_by_policy(self, error: BaseException | None) -> str | None:
+        """A bundled test can't tell a policy's refusal from Kubernetes'. A user's may be about that very policy."""
+        if not (self._policies and self._context):
+            return None
+        if isinstance(error, WaitExpired):
+            self._policies.hear_controllers(self._context)
+        ended_by_it_alone = self.job.behaviour.test and not isinstance(error, WaitExpired)
+        quoted = str(error) if isinstance(error, ApiError | ClusterError) else ""
+        return self._policies.obstacle(within=quoted if ended_by_it_alone else None)
+
+    def _depth(self, witness: Witness) -> Depth | None:
+        if self.outcome == "not-run":
+            return "api" if self._observed and self._observed.partly_present else None
+        if self.outcome == "error":
+            return None
+        return "effect" if witness.saw_effect else "api"
 
     def _judge(self, error: BaseException | None, in_test: bool) -> tuple[Outcome, str | None, Side | None]:
         observed = self._observed
@@ -93,9 +139,13 @@ class Attempt:
                 return "error", "the test ended without calling observed.present() or observed.absent()", None
             return *judge(self.job.expected, side), side
         if isinstance(error, NotRun | pytest.skip.Exception):
-            if observed and observed.partly_present and self.job.expected == "absent":
+            if observed and observed.partly_present and (self.job.expected_of_api or self.job.expected) == "absent":
                 return "fail", "expected absent, but the API side is present", None
             return "not-run", str(error), None
+        if isinstance(error, subprocess.TimeoutExpired) or (isinstance(error, WaitExpired) and not error.judged):
+            return "error", f"too slow: {error}. {REMEDY}", None
+        if in_test and isinstance(error, LookupError | ValueError | TypeError) and self._is_from_test(error):
+            return "fail", f"the test could not read what it got: {type(error).__name__}: {error}", None
         if isinstance(error, AssertionError | pytest.fail.Exception) and in_test:
             return "fail", str(error) or "an assertion failed", None
         return (
@@ -103,3 +153,8 @@ class Attempt:
             str(error) if isinstance(error, KubematrixError) else f"{type(error).__name__}: {error}",
             None,
         )
+
+    def _is_from_test(self, error: BaseException) -> bool:
+        """As when the test reads a field that the cluster has left out."""
+        innermost = traceback.extract_tb(error.__traceback__)[-1]
+        return Path(innermost.filename).parent == self._test_file.parent

@@ -2,9 +2,8 @@
 
 import re
 
-from kubematrix.backends.base import OWNER_LABEL
-from kubematrix.client.reply import dig, has_condition
-from kubematrix.model.errors import ClusterError, KubematrixError
+from kubematrix.client.reply import dig
+from kubematrix.model.errors import KubematrixError
 from kubematrix.plugin.jobs import Job
 from kubematrix.testing.objects import Context
 
@@ -12,13 +11,10 @@ _LOG_LINES = 12
 
 
 def check_cluster(context: Context, thoroughly: bool) -> None:
-    context.running.check_health()
     if thoroughly:
-        context.running.check_history()
-    if thoroughly and context.running.access.spec.nodes:
-        nodes = context.api.quiet.get("/api/v1/nodes", params={"labelSelector": f"!{OWNER_LABEL}"}).body.get("items")
-        if nodes and not any(has_condition(node, "Ready") for node in nodes):
-            raise ClusterError("no node is ready")
+        context.running.check_thoroughly()
+    else:
+        context.running.check_health()
 
 
 def gate_hint(context: Context, job: Job) -> str:

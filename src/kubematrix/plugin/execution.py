@@ -1,5 +1,6 @@
 """Runs jobs, wherever tests run, and makes pytest's report agree with the cell."""
 
+import math
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator
@@ -10,6 +11,7 @@ import pytest
 
 from kubematrix import backends
 from kubematrix.backends.pool import Started
+from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.known import excuse
 from kubematrix.model.results import Result
@@ -64,6 +66,7 @@ class Execution:
             elif report.failed and result.outcome == "pass":  # a strict xfail that passed
                 result.outcome, result.reason = "fail", str(report.longrepr)
             excuse(result, self._settings.known)
+            attempt.rule_out_slowness(result, error)
             self._rewrite(report, item, attempt, result, error)
             setattr(report, RESULT, msgspec.json.encode(result).decode())
         return report
@@ -88,7 +91,7 @@ class Execution:
                 report.longrepr = (str(item.path), (item.location[1] or 0) + 1, result.reason or "")
             return
         own_fault = error is None or isinstance(error, KubematrixError) or result.outcome not in ("fail", "error")
-        if own_fault or (result.reason or "").startswith("the cluster broke"):
+        if own_fault or (result.reason or "").startswith(("the cluster broke", "too slow")):
             report.longrepr = summary
         elif (clean := attempt.recorder.scrub(report.longreprtext)) != report.longreprtext:
             report.longrepr = clean
@@ -110,14 +113,15 @@ class Execution:
     @contextmanager
     def _deadline(self, item: pytest.Item) -> Iterator[None]:
         def expire(*_: object) -> None:
-            raise Overdue(f"the test took more than {self._settings.timeout} s. Raise --k8s-timeout if it needs to.")
+            raise Overdue(f"the test took more than {seconds} s. Raise --k8s-timeout if it needs to.")
 
+        seconds = math.ceil(scaled(self._settings.timeout))
         usable = hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()
         if JOB not in item.stash or not usable or item.config.option.usepdb or signal.getitimer(signal.ITIMER_REAL)[0]:
             yield
             return
         previous = signal.signal(signal.SIGALRM, expire)
-        signal.alarm(self._settings.timeout)
+        signal.alarm(seconds)
         try:
             yield
         finally:

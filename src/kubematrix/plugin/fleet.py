@@ -21,7 +21,9 @@ class Site(Protocol):
 
     def start(self, spec: Spec, done: Callable[[Started], None]) -> None: ...
 
-    def stop(self, key: str, *, logs: Path | None, keep: bool, done: Callable[[], None]) -> None: ...
+    def stop(
+        self, key: str, *, logs: Path | None, keep: bool, done: Callable[[], None], check: Path | None = None
+    ) -> None: ...
 
 
 class Fleet:
@@ -92,9 +94,15 @@ class Fleet:
 
     def _stop(self, group: Group) -> None:
         record = self._records[group.spec.key]
-        logs = self._ledger.logs_folder(record) if group.failed and record.name else None
+        folder = self._ledger.logs_folder(record) if record.name else None
         keep = self._settings.keep and group.failed
-        self.sites[group.site].stop(group.spec.key, logs=logs, keep=keep, done=partial(self._stopped, group))
+        self.sites[group.site].stop(
+            group.spec.key,
+            logs=folder if group.failed else None,
+            keep=keep,
+            done=partial(self._stopped, group),
+            check=None if self._closing else folder,
+        )
 
     def _stopped(self, group: Group) -> None:
         with self.changed:

@@ -17,6 +17,8 @@ class Job(msgspec.Struct, kw_only=True):
     behaviour: Behaviour
     column: Column
     expected: Side
+    expected_of_api: Side | None = None
+    """What the control plane alone should show. Under older nodes it can differ from `expected`."""
     spec: Spec | None
     """None when it is known beforehand that the test can't run. `obstacle` says why."""
     obstacle: str | None = None
@@ -41,6 +43,9 @@ class Job(msgspec.Struct, kw_only=True):
 def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Setup, lacks: dict[str, str]) -> Job:
     version = Version.parse(column.version)
     own_setup = declared.setup_for(version)
+    if "control-plane-env" in lacks and not declared.behaviour.test:  # the one row that needs them says so
+        on_nodes = {name: env for name, env in own_setup.env.items() if name in ("kubelet", "proxy")}
+        own_setup = msgspec.structs.replace(own_setup, env=on_nodes)
     setup = own_setup | users_setup
     needs = [*declared.behaviour.needs, *(["flags"] if own_setup != Setup() else [])]
     obstacle = unmet(needs, lacks, nodes=len(NEEDS))
@@ -48,12 +53,19 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
     node_version = column.on_nodes
     deciding = {"control-plane": [version], "node": [node_version], "both": [version, node_version]}[declared.follows]
     sides = {declared.behaviour.timeline.expected(release, setup.gates) for release in deciding}
-    spec = Spec(release=column.version, node_release=column.node_version, nodes=nodes, setup=setup)
+    spec = Spec(
+        release=column.version,
+        node_release=column.node_version,
+        nodes=nodes,
+        setup=setup,
+        sealed=column.backend == "kind" and not declared.behaviour.test,
+    )
     return Job(
         nodeid=nodeid,
         behaviour=declared.behaviour,
         column=column,
         expected="absent" if "absent" in sides else "present",
+        expected_of_api=declared.behaviour.timeline.expected(version, setup.gates),
         spec=None if obstacle else spec,
         obstacle=obstacle,
         alone=declared.alone,

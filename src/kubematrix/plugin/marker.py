@@ -51,6 +51,8 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         off: Names = (),
         until: str | None = None,
         also_gates: Names = (),
+        backported: Names = (),
+        withdrawn: Names = (),
         needs: Names | None = None,
         follows: Follows | None = None,
         wants_node: bool = False,
@@ -72,6 +74,8 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             off=_names(off),
             until=until,
             also_gates=_names(also_gates),
+            backported=_names(backported),
+            withdrawn=_names(withdrawn),
         )
         parameters = re.search(r"\[.*\]$", test)
         row = Behaviour(
@@ -88,7 +92,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             raise unknown_choice("value of follows", str(follows), get_args(Follows))
         if alone and apart:
             raise InputError("a test can't be both alone and apart. Keep alone if it uses the cluster.")
-        follows = follows or ("both" if nodes_for(row.needs) else "control-plane")
+        follows = follows or ("both" if nodes_for(row.needs) or wants_node else "control-plane")
         wants_node = wants_node or (needs is None and not bundled)
         return Declaration(row, setup, alone, apart, seconds, follows, wants_node)
 

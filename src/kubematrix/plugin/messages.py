@@ -43,6 +43,7 @@ class StopCluster(msgspec.Struct, tag=True):
     key: str
     logs: bool
     keep: bool
+    check: bool = False
 
 
 class ClusterStopped(msgspec.Struct, tag=True):

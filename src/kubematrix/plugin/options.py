@@ -40,6 +40,7 @@ BACKEND_OPTIONS = [
     Option("node-image", "IMAGE", "kind: the node image"),
     Option("binaries", "DIR", "native: test the Kubernetes programs in this folder"),
     Option("mirror", "URL", "a mirror of the official Kubernetes downloads, or none"),
+    Option("timeout-scale", "FACTOR", "multiplies every deadline, for a slow machine or cluster (default: 1)"),
 ]
 
 OPTIONS = [

@@ -23,9 +23,11 @@ class Link:
         self._starting[spec.key] = done
         self.send(messages.StartCluster(spec))
 
-    def stop(self, key: str, *, logs: Path | None, keep: bool, done: Callable[[], None]) -> None:
-        self._stopping[key] = logs, done
-        self.send(messages.StopCluster(key, logs is not None, keep))
+    def stop(
+        self, key: str, *, logs: Path | None, keep: bool, done: Callable[[], None], check: Path | None = None
+    ) -> None:
+        self._stopping[key] = logs or check, done
+        self.send(messages.StopCluster(key, logs is not None, keep, check is not None))
 
     def send(self, message: messages.Message) -> None:
         with suppress(OSError):  # the worker has crashed, which xdist reports

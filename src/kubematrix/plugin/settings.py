@@ -1,5 +1,6 @@
 """The run's settings: read, checked and resolved once, on the controller, and sent to every worker."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from kubematrix import backends
 from kubematrix.backends.base import Backend, BackendOptions
 from kubematrix.backends.selection import select
 from kubematrix.files import data_file
+from kubematrix.model.deadlines import set_timeout_scale
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.known import KnownFailure
@@ -48,7 +50,9 @@ def choose_backend(values: Mapping[str, Any]) -> Backend:
         context=_text(values, "context"),
         image=_text(values, "image"),
         allow_cluster_changes=switch(values, "allow_cluster_changes"),
+        timeout_scale=_factor(values, "timeout_scale"),
     )
+    set_timeout_scale(options.timeout_scale)
     name = backend_name(_text(values, "backend"))
     only_native_can = options.binaries or values.get("node_version")
     return backends.choose("native" if name == "auto" and only_native_can else name, options)
@@ -90,7 +94,7 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
                 backend=backend.name,
                 gates=setup.gates,
                 flags=setup.flags,
-                node_version=str(node_release) if node_release else None,
+                node_version=str(on_nodes) if (on_nodes := node_release or backend.own_node_version()) else None,
             )
             for release, requested in selection.releases.items()
         ],
@@ -149,6 +153,13 @@ def switch(values: Mapping[str, Any], key: str) -> bool:
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise InputError(f"k8s_{key} is {values[key]!r}. The choices are: true, false")
     return word in ("true", "yes", "on", "1")
+
+
+def _factor(values: Mapping[str, Any], key: str) -> float:
+    word = bare(str(1 if values.get(key) is None else values[key]))
+    if not (re.fullmatch(r"\d*\.?\d+", word, re.ASCII) and 0 < float(word) <= 1000):
+        raise InputError(f"--k8s-{key.replace('_', '-')} is {word!r}. Give a number above 0 and up to 1000, as in 2.5.")
+    return float(word)
 
 
 def count(values: Mapping[str, Any], key: str) -> int | None:

@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -32,10 +31,6 @@ class Worker:
         self._clusters: dict[str, Started] = {}
         self._interruption = Interruption()
         channel.setcallback(self._receive)
-        if sys.platform == "linux":
-            from kubematrix.backends.native.sandbox import linux
-
-            linux.take_long_turns()
 
     def cluster_for(self, job: Job) -> Started:
         return self._clusters[job.nodeid]
@@ -80,10 +75,10 @@ class Worker:
                 self._clusters[nodeid] = started
             case messages.StartCluster(spec):
                 self._pool.start(spec, lambda started: self._send(messages.ClusterStarted(started)))
-            case messages.StopCluster(key, logs, keep):
-                self._stop(key, logs, keep)
+            case messages.StopCluster(key, logs, keep, check):
+                self._stop(key, logs, keep, check)
 
-    def _stop(self, key: str, logs: bool, keep: bool) -> None:
+    def _stop(self, key: str, logs: bool, keep: bool, check: bool) -> None:
         scratch = tempfile.TemporaryDirectory(prefix="kubematrix-")
         folder = Path(scratch.name)
 
@@ -94,7 +89,7 @@ class Worker:
             problems, self._pool.problems = self._pool.problems, []
             self._send(messages.ClusterStopped(key, texts, problems))
 
-        self._pool.stop(key, logs=folder if logs else None, keep=keep, done=report)
+        self._pool.stop(key, logs=folder if logs else None, keep=keep, done=report, check=folder if check else None)
 
     def _send(self, message: messages.Message) -> None:
         if not self._channel.isclosed():

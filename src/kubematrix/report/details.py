@@ -73,6 +73,8 @@ def _pack(
                 "expected": result.expected,
                 "observed": result.observed,
                 "reason": result.reason,
+                "depth": result.depth,
+                "standIns": result.stand_ins,
                 "seconds": result.seconds,
                 "logs": logs.get(result.cluster or ""),
                 "evidence": evidence,

@@ -21,6 +21,7 @@ def render(results: Results, baselines: Sequence[Results] = ()) -> str:
     if matrix.cells:
         blocks += ["### Versions", _versions(matrix), "### Behaviours", _behaviours(matrix)]
         blocks += [" · ".join(f"{s.emoji} {s.word}: {s.meaning}" for s in STATES if matrix.states[s])]
+        blocks += [" · ".join(f"{caveat.word}: {caveat.meaning}" for caveat in matrix.caveats)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -78,9 +79,11 @@ def _versions(matrix: Matrix) -> str:
     return table(["release", "back end", "cells"], rows)
 
 
+def _cell(cell: Cell) -> str:
+    caveats = ", ".join(caveat.word for caveat in cell.caveats)
+    return f"{cell.state.emoji} {cell.state.word}" + (f" ({caveats})" if caveats else "")
+
+
 def _behaviours(matrix: Matrix) -> str:
-    rows = [
-        [code(row.behaviour.id), *(f"{cell.state.emoji} {cell.state.word}" for cell in row.cells)]
-        for row in matrix.rows
-    ]
+    rows = [[code(row.behaviour.id), *map(_cell, row.cells)] for row in matrix.rows]
     return table(["behaviour", *(text(heading.label) for heading in matrix.headings)], rows)

@@ -9,7 +9,20 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import Column, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.report.baseline import CHANGES, History, Past, change_of
-from kubematrix.report.states import BAD, GOOD, KNOWN, MISSING, NOT_RUN, STATES, State, state_of, worst
+from kubematrix.report.states import (
+    BAD,
+    CAVEATS,
+    GOOD,
+    KNOWN,
+    MISSING,
+    NOT_RUN,
+    STATES,
+    Caveat,
+    State,
+    caveats_of,
+    state_of,
+    worst,
+)
 
 
 @dataclass
@@ -44,6 +57,10 @@ class Cell:
     state: State
     past: list[Past]
     change: str | None
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return caveats_of(self.result)
 
     @property
     def was(self) -> str:
@@ -93,6 +110,12 @@ class Matrix:
     @property
     def areas(self) -> list[tuple[str, list[Row]]]:
         return [(area, list(rows)) for area, rows in groupby(self.rows, lambda row: row.behaviour.area)]
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        """Those that a legend must explain."""
+        found = {caveat for cell in self.cells for caveat in cell.caveats}
+        return [caveat for caveat in CAVEATS if caveat in found]
 
     @property
     def failures(self) -> list[Cell]:

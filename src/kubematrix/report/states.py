@@ -18,7 +18,7 @@ class State(NamedTuple):
     meaning: str
 
 
-PRESENT = State("present", "✓", "✅", "good", "present", "the whole effect was seen, as expected")
+PRESENT = State("present", "✓", "✅", "good", "present", "there, as expected")
 ABSENT = State("absent", "○", "⚪", "quiet", "absent", "not there, as expected")
 OFF = State("off", "◐", "🔒", "info", "off", "absent as expected: its feature gate is off")
 FAIL = State("fail", "✕", "❌", "bad", "fail", "not what this version should do")
@@ -30,6 +30,26 @@ STATES = (PRESENT, ABSENT, OFF, FAIL, KNOWN, NOT_RUN, ERROR, MISSING)
 GOOD = (PRESENT, ABSENT, OFF)
 BAD = (FAIL, ERROR)
 _BY_KEY = {state.key: state for state in STATES}
+
+
+class Caveat(NamedTuple):
+    """What a cell's verdict doesn't reach."""
+
+    symbol: str
+    word: str
+    meaning: str
+
+
+API_ONLY = Caveat("*", "API only", "only the API server's replies were seen, and no other component's work")
+STAND_IN = Caveat("+", "stand-in", "something of ours took the place of a real part, and the cell says nothing of that")
+CAVEATS = (API_ONLY, STAND_IN)
+
+
+def caveats_of(result: Result | None) -> list[Caveat]:
+    if result is None:
+        return []
+    stood_in = result.stand_ins and result.outcome not in ("not-run", "error")
+    return [*[API_ONLY] * (result.depth == "api"), *[STAND_IN] * bool(stood_in)]
 
 
 def state_of(result: Result | None, timeline: Timeline, column: Column) -> State:

@@ -12,6 +12,7 @@ from rich.text import Text
 from kubematrix.model.results import OUTCOMES, Column, Outcome, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.report.matrix import Matrix
+from kubematrix.report.states import CAVEATS, caveats_of
 
 STYLES: dict[Outcome, str] = {
     "pass": "green",
@@ -20,7 +21,7 @@ STYLES: dict[Outcome, str] = {
     "not-run": "dim",
     "error": "bold magenta",
 }
-_COLUMN_WIDTH = 9
+_COLUMN_WIDTH = 11
 
 
 def cell_text(result: Result | None) -> str:
@@ -59,7 +60,8 @@ def render(results: Results, *, width: int = 100, colour: bool = False, baseline
         counts = results.counts(column)
         tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "nothing ran"
         partial = " (partial)" if counts["not-run"] or 0 < counts.total() < len(results.behaviours) else ""
-        console.print(printable(f"{column.version} on {column.backend}: {tally}{partial}"))
+        nodes = f", with nodes of {column.node_version}" if column.node_version else ""
+        console.print(printable(f"{column.version} on {column.backend}{nodes}: {tally}{partial}"))
     if reasons := objections(results):
         console.print(printable(f"NOT OK: {'; '.join(reasons)}"), style="bold red")
     else:
@@ -75,8 +77,12 @@ def _table(results: Results, columns: list[Column]) -> Table:
         table.add_column(Text(printable(f"{column.version}\n{column.backend}" if several_backends else column.version)))
     for row in sorted(results.behaviours, key=lambda row: row.id):
         found = [cells.get((row.id, column.version, column.backend)) for column in columns]
-        table.add_row(Text(printable(row.id)), *(Text(cell_text(cell), _style(cell)) for cell in found))
+        table.add_row(Text(printable(row.id)), *(Text(cell_text(cell) + _marks(cell), _style(cell)) for cell in found))
     return table
+
+
+def _marks(result: Result | None) -> str:
+    return "".join(caveat.symbol for caveat in caveats_of(result))
 
 
 def _style(result: Result | None) -> str:
@@ -86,7 +92,9 @@ def _style(result: Result | None) -> str:
 
 
 def _remarks(results: Results) -> list[str]:
-    lines = list(dict.fromkeys(cluster.error for cluster in results.clusters if cluster.error))
+    found = {caveat for result in results.results for caveat in caveats_of(result)}
+    lines = [f"{caveat.symbol} {caveat.word}: {caveat.meaning}" for caveat in CAVEATS if caveat in found]
+    lines += list(dict.fromkeys(cluster.error for cluster in results.clusters if cluster.error))
     not_run = defaultdict(set)
     for result in results.results:
         if result.outcome == "not-run":

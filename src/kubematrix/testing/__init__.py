@@ -4,6 +4,7 @@ from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.reply import ApiError, Object, Reply, condition, dig, has_condition
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
@@ -30,4 +31,5 @@ __all__ = [
     "condition",
     "dig",
     "has_condition",
+    "scaled",
 ]

@@ -9,17 +9,21 @@ import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
 from kubematrix.backends.nodes import takes_our_pods
 from kubematrix.client.api import Api
-from kubematrix.client.reply import Object
+from kubematrix.client.guard import changes_nothing, namespace_of
+from kubematrix.client.reply import Object, dig
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.behaviours import check_needs
+from kubematrix.model.deadlines import REMEDY, scaled
 from kubematrix.model.errors import ClusterError, NotRun
-from kubematrix.model.needs import unmet
+from kubematrix.model.needs import API_NEEDS, unmet
 from kubematrix.testing import images, leaving, once
+from kubematrix.testing.enclosure import NO_WAY_OUT, enclosure
 from kubematrix.testing.machines import Machine
 from kubematrix.testing.namespace import Namespace
 from kubematrix.testing.objects import Context, Objects
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from kubernetes.client import ApiClient
 
 _CLEAN_UP_SECONDS = 60
+_UID_RANGE = "openshift.io/sa.scc.uid-range"
 
 
 class Cluster(Objects):
@@ -46,6 +51,7 @@ class Cluster(Objects):
         """--k8s-mirror, for a part that fetches from the official downloads."""
         self.gates = dict(self._access.spec.setup.gates)
         """The feature gates that this cluster was started with."""
+        self._local_machine: Machine | None = None
         if not self.offers("cluster-changes"):
             self.api.guard = self._keep_to_own_namespaces
 
@@ -58,6 +64,12 @@ class Cluster(Objects):
         check_needs(needs)
         if reason := self._unmet(*needs):
             raise NotRun(reason)
+        self._context.witness.relies_on_components |= bool(set(needs) - API_NEEDS)
+
+    def stand_in(self, what: str) -> None:
+        """Says in the cell that something of the test's takes the place of a real part, as in "a CSI driver"."""
+        if what not in self._context.witness.stand_ins:
+            self._context.witness.stand_ins.append(what)
 
     def in_namespace(self, name: str) -> Namespace:
         """The verbs, for a namespace that exists already."""
@@ -68,6 +80,7 @@ class Cluster(Objects):
         name = f"kubematrix-{secrets.token_hex(4)}"
         self._context.namespaces.append(name)
         api = self._context.running.api.quiet
+        api.listener = self.api.listener
         body = {"metadata": {"name": name, "labels": {**(labels or {}), OWNER_LABEL: self._access.name}}}
         if not (reply := api.request("POST", "/api/v1/namespaces", body)).ok:
             self._context.namespaces.remove(name)
@@ -86,6 +99,8 @@ class Cluster(Objects):
             self._housekeeping(f"the namespace {name} to be usable", missing, 90)
         else:
             api.request("POST", f"{base}/serviceaccounts", {"metadata": {"name": "default"}})
+        if self._access.backend == "existing":
+            self._take_prescribed_user(name)
         return Namespace(self._context, name)
 
     def once(self, name: str, set_up: Callable[["Cluster"], Any]) -> Any:
@@ -98,6 +113,7 @@ class Cluster(Objects):
         def work() -> once.Done:
             lasting = Context(ours.running, ours.api, ours.discovery, ours.template_folders, closers=ours.closers)
             lasting.namespaces += ours.shared_namespaces
+            lasting.witness, lasting.enclosed, lasting.pod_users = ours.witness, ours.enclosed, ours.pod_users
             guard = self.api.guard
             try:
                 value = set_up(Cluster(lasting))
@@ -131,16 +147,34 @@ class Cluster(Objects):
 
     def nodes(self) -> list[Object]:
         """The nodes that take our pods: real, on Linux, ready, schedulable and without taints."""
-        return [node for node in self.list("Node") if takes_our_pods(node)]
+        usable = filter(takes_our_pods, self.list("Node"))
+        return [node for node in usable if node["metadata"]["name"] not in self._access.avoided_nodes]
 
     def machine(self, name: str = CONTROL_PLANE) -> Machine:
         """The control plane's machine, or a node's by its name. Takes the need "machines"."""
         self.require("machines")
         return Machine(name, self._access.machines[name])
 
+    def local_machine(self) -> Machine:
+        """Where `run` and a test's own components run, and so where the servers that they call must listen.
+
+        For your tests it is this host. For a bundled one it is a network that leads only to the API server.
+        """
+        if not self._local_machine:
+            enclosed = self._context.closers.enter_context(enclosure()) if self._context.enclosed else None
+            if enclosed and self._access.credentials:
+                enclosed.let_out(urlsplit(self._access.credentials.server).port or 443)
+            self._local_machine = enclosed or Machine("this host", os.getpid())
+        return self._local_machine
+
+    def local_environment(self, machine: Machine) -> dict[str, str]:
+        """The variables that a program on this machine needs to stay within the cluster."""
+        return dict(NO_WAY_OUT) if self._context.enclosed and machine.pid == os.getpid() else {}
+
     def program(self, name: str) -> Path:
         """One of the release's own programs, such as "kubectl". Takes the need "binaries"."""
         self.require("binaries")
+        self._context.witness.saw_effect = True
         return self._context.running.program(name)
 
     def run(
@@ -150,8 +184,13 @@ class Cluster(Objects):
         env: Mapping[str, str] | None = None,
         stdin: str = "",
         seconds: float = 60,
+        on: Machine | None = None,
     ) -> Output:
-        """Runs one of the release's programs, with this cluster's KUBECONFIG and an empty home folder."""
+        """Runs one of the release's programs, with this cluster's KUBECONFIG and an empty home folder.
+
+        It runs in the network of `on`, or else of `local_machine()`.
+        """
+        machine = on or self.local_machine()
         with tempfile.TemporaryDirectory(dir=self._access.folder) as home:
             done = subprocess.run(
                 [self.program(program), *arguments],
@@ -159,6 +198,7 @@ class Cluster(Objects):
                     "PATH": os.environ.get("PATH", ""),
                     "HOME": home,
                     "KUBECONFIG": str(self.kubeconfig),
+                    **self.local_environment(machine),
                     **(env or {}),
                 },
                 cwd=home,
@@ -166,7 +206,8 @@ class Cluster(Objects):
                 capture_output=True,
                 text=True,
                 errors="replace",
-                timeout=seconds,
+                timeout=scaled(seconds),
+                preexec_fn=None if machine.pid == os.getpid() else machine.enter_network,
             )
         title = f"{shlex.join([program, *map(str, arguments)])} -> {done.returncode}"
         self.api.note("command", title, done.stdout + done.stderr)
@@ -207,6 +248,17 @@ class Cluster(Objects):
                 _CLEAN_UP_SECONDS,
             )
 
+    def _take_prescribed_user(self, namespace: str) -> None:
+        """OpenShift admits only the uids of the range that it writes on each namespace."""
+
+        def missing() -> str | None:
+            found = self.api.quiet.get(f"/api/v1/namespaces/{namespace}").body
+            if first := re.match(r"\d+", dig(found, "metadata.annotations", {}).get(_UID_RANGE, "")):
+                self._context.pod_users[namespace] = int(first[0])
+            return f"no annotation {_UID_RANGE}" if not first and "openshift" in self._access.details else None
+
+        self._housekeeping(f"the namespace {namespace} to get its uids", missing, 90)
+
     def _share(self, namespaces: list[str]) -> None:
         self._context.namespaces += [name for name in namespaces if name not in self._context.namespaces]
         self._context.shared_namespaces.update(namespaces)
@@ -216,21 +268,22 @@ class Cluster(Objects):
             watchdog = self._context.running.check_health
             poll(what, obstacle, lambda found: not found, seconds=seconds, describe=str, watchdog=watchdog)
         except WaitExpired as error:
-            raise ClusterError(str(error)) from None
+            raise ClusterError(f"too slow: {error}. {REMEDY}") from None
 
     def _unmet(self, *needs: str) -> str | None:
-        return unmet(needs, self._access.lacks, self._access.spec.nodes)
+        reason = unmet(needs, self._access.lacks, self._access.spec.nodes)
+        if not reason and "psi" in needs and self._access.backend == "existing" and not self._kernel_has_psi():
+            return unmet(["psi"], {"psi": "a pod can't read /proc/pressure/cpu. Boot the nodes with psi=1."}, 1)
+        return reason
+
+    def _kernel_has_psi(self) -> bool:
+        """Asks the kernel through a pod, as the kubelet's own word on it is what a test judges."""
+        namespace = self.new_namespace()
+        namespace.create(namespace.pod("pressure", "cat /proc/pressure/cpu || true"))
+        return "some avg10=" in namespace.output_of("pressure")
 
     def _keep_to_own_namespaces(self, method: str, path: str) -> None:
-        route, _, query = path.partition("?")
-        scope = re.match(r"/(?:api/v1|apis/[^/]+/[^/]+)/namespaces/([^/]+)", route)
-        harmless = (
-            method in ("GET", "HEAD")
-            or "dryRun=All" in query.split("&")
-            or (scope and scope[1] in self._context.namespaces and "/.." not in route)
-            or re.fullmatch(r"/apis/auth(oriz|entic)ation\.k8s\.io/[^/]+/\w+reviews", route)
-        )
-        if not harmless:
+        if not (changes_nothing(method, path) or namespace_of(path) in self._context.namespaces):
             self.require("cluster-changes")
 
     def __repr__(self) -> str:

@@ -37,7 +37,7 @@ class Machine:
         """A socket in the machine's network. Bound to 127.0.0.1, only that machine's processes reach it."""
 
         def make() -> socket.socket:
-            self._enter_network()
+            self.enter_network()
             return socket.socket(socket.AF_INET, kind)
 
         with ThreadPoolExecutor(1) as thread:  # a thread keeps the namespace that it enters
@@ -51,10 +51,8 @@ class Machine:
         from kubematrix.backends.native.sandbox import linux
 
         def prepare() -> None:
-            self._enter_network()
+            self.enter_network()
             linux.die_with_parent()
-            linux.take_long_turns()
-            linux.wake_less_often()
 
         with subprocess.Popen(
             command, env=dict(env or {}), stdin=subprocess.DEVNULL, stdout=log, stderr=log, preexec_fn=prepare
@@ -64,7 +62,8 @@ class Machine:
             finally:
                 process.kill()
 
-    def _enter_network(self) -> None:
+    def enter_network(self) -> None:
+        """Moves this thread into the machine's network, for good."""
         from kubematrix.backends.native.sandbox import linux
 
         if not Path(f"/proc/{self.pid}/ns/net").samefile("/proc/thread-self/ns/net"):

@@ -1,13 +1,16 @@
 """The `namespace` fixture: a namespace of the test's own, and the pods in it."""
 
+import math
 import shlex
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from kubematrix.client import streams
-from kubematrix.client.reply import Object, dig, has_condition
+from kubematrix.client.reply import Object, condition, dig, has_condition
 from kubematrix.client.streams import Output
+from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError, InputError, unknown_choice
 from kubematrix.testing.objects import WAIT_SECONDS, Context, Objects
 from kubematrix.testing.rollouts import is_rolled_out
@@ -15,6 +18,7 @@ from kubematrix.testing.templates import merged
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 _HOPELESS = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+_STARTING = {None, "ContainerCreating", "PodInitializing"}
 
 
 class Namespace(Objects):
@@ -46,26 +50,30 @@ class Namespace(Objects):
         )
         return self.pod(name, script, **options)
 
-    def start(self, pod: Object) -> Object:
+    def start(self, pod: Object, *, judged: bool = False) -> Object:
         """Creates a pod, and waits until it is ready."""
-        return self.wait_ready(self.create(pod)["metadata"]["name"])
+        return self.wait_ready(self.create(pod)["metadata"]["name"], judged=judged)
 
-    def wait_ready(self, pod: str, *, seconds: float = WAIT_SECONDS) -> Object:
+    def wait_ready(self, pod: str, *, seconds: float = WAIT_SECONDS, judged: bool = False) -> Object:
+        """A pod that is merely late gives `error`, unless its start is `judged`. One that is failing gives `fail`."""
+
         def ready(found: Object) -> bool:
             self._check_image(found)
             phase = dig(found, "status.phase")
             assert phase not in ("Succeeded", "Failed"), f"the pod {pod} ended before it was ready: {found['status']}"
             return has_condition(found, "Ready")
 
-        return self.wait("Pod", pod, ready, "to be ready", seconds=seconds)
+        with self._on_pods(judged, pod):
+            return self.wait("Pod", pod, ready, "to be ready", seconds=seconds)
 
-    def wait_rollout(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> Object:
+    def wait_rollout(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS, judged: bool = False) -> Object:
         """Waits until every pod of a Deployment, a StatefulSet or a DaemonSet is up to date and ready."""
         if kind.rpartition("/")[2] not in _WORKLOADS:
             raise unknown_choice("workload kind", kind, _WORKLOADS)
-        return self.wait(kind, name, is_rolled_out, "to be rolled out", seconds=seconds)
+        with self._on_pods(judged):
+            return self.wait(kind, name, is_rolled_out, "to be rolled out", seconds=seconds)
 
-    def ready_pod(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> str:
+    def ready_pod(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS, judged: bool = False) -> str:
         """The name of a ready pod of a Service or a workload, for `logs`, `exec` and `port_forward`."""
         selector = dig(self.wait(kind, name, seconds=seconds), "spec.selector", {})
         labels = selector.get("matchLabels", selector)
@@ -76,12 +84,13 @@ class Namespace(Objects):
             staying = (pod for pod in pods if not dig(pod, "metadata.deletionTimestamp"))
             return [pod["metadata"]["name"] for pod in staying if has_condition(pod, "Ready")]
 
-        pods = self.until(
-            f"a ready pod of {kind} {name}", lambda: self.list("Pod", labels=labels), ready, seconds=seconds
-        )
+        with self._on_pods(judged):
+            pods = self.until(
+                f"a ready pod of {kind} {name}", lambda: self.list("Pod", labels=labels), ready, seconds=seconds
+            )
         return ready(pods)[0]
 
-    def wait_ended(self, pod: str, *, seconds: float = WAIT_SECONDS) -> Object:
+    def wait_ended(self, pod: str, *, seconds: float = WAIT_SECONDS, judged: bool = False) -> Object:
         """Waits until the pod's container has ended, well or not."""
 
         def ended(found: Object) -> bool:
@@ -90,11 +99,12 @@ class Namespace(Objects):
             stopped = bool(statuses) and all(dig(status, "state.terminated") for status in statuses)
             return stopped or dig(found, "status.phase") in ("Succeeded", "Failed")
 
-        return self.wait("Pod", pod, ended, "to end", seconds=seconds)
+        with self._on_pods(judged, pod):
+            return self.wait("Pod", pod, ended, "to end", seconds=seconds)
 
-    def output_of(self, pod: str) -> str:
+    def output_of(self, pod: str, *, judged: bool = False) -> str:
         """What a pod printed, once it has ended with status 0."""
-        ended = self.wait_ended(pod)
+        ended = self.wait_ended(pod, judged=judged)
         output = self.logs(pod)
         code = dig(ended, "status.containerStatuses[0].state.terminated.exitCode")
         assert code == 0, f"the pod {pod} ended with status {code}: {output}"
@@ -104,6 +114,7 @@ class Namespace(Objects):
         params = {"container": container, "previous": "true" if previous else None}
         reply = self.api.get(self.path("Pod", pod, "log"), params=params)
         reply.require()
+        self._context.witness.saw_effect = True
         return reply.text
 
     def exec(
@@ -112,16 +123,29 @@ class Namespace(Objects):
         """Runs a command in a pod: a list as it is, a string by sh. Any exit status is returned."""
         words = ["sh", "-c", command] if isinstance(command, str) else list(command)
         output = streams.execute(self.api, self.path("Pod", pod), words, container, seconds)
+        self._context.witness.saw_effect = True
         self.api.note("command", f"in {pod}: {shlex.join(words)} -> {output.status}", output.stdout + output.stderr)
         return output
 
     def fetch(self, pod: str, url: str) -> Output:
         """One HTTP request from inside a busybox pod."""
-        return self.exec(pod, ["timeout", "2", "wget", "-q", "-O-", url])
+        return self.exec(pod, ["timeout", str(math.ceil(scaled(2))), "wget", "-q", "-O-", url])
 
     def port_forward(self, pod: str, port: int) -> AbstractContextManager[int]:
         """Within `with`, the port that it yields on 127.0.0.1 leads to this port of the pod."""
+        self._context.witness.saw_effect = True
         return streams.forward(self.api, self.path("Pod", pod), port)
+
+    @contextmanager
+    def _on_pods(self, judged: bool, name: str | None = None) -> Iterator[None]:
+        """Around a wait for the pod of this name, or for any here."""
+        try:
+            yield
+        except WaitExpired as error:
+            pods = self.list("Pod", fields={"metadata.name": name} if name else None)
+            error.judged = judged or not pods or any(map(_is_failing, pods))
+            raise
+        self._context.witness.saw_effect = True
 
     def _check_image(self, pod: Object) -> None:
         for status in dig(pod, "status.containerStatuses", []):
@@ -133,3 +157,15 @@ class Namespace(Objects):
 
     def __repr__(self) -> str:
         return f"<Namespace {self.name}>"
+
+
+def _is_failing(pod: Object) -> bool:
+    """The cluster has said why the pod doesn't run, or runs it and finds it unready. Then time is not what it lacks."""
+    statuses = [*dig(pod, "status.initContainerStatuses", []), *dig(pod, "status.containerStatuses", [])]
+    return (
+        condition(pod, "PodScheduled").get("status") == "False"
+        or any(
+            status.get("restartCount") or dig(status, "state.waiting.reason") not in _STARTING for status in statuses
+        )
+        or (dig(pod, "status.phase") == "Running" and not has_condition(pod, "Ready"))
+    )

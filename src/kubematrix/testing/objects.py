@@ -16,6 +16,7 @@ from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.errors import InputError
 from kubematrix.testing import templates
+from kubematrix.testing.witness import Witness
 
 T = TypeVar("T")
 Manifest = Object | str | Path
@@ -44,6 +45,11 @@ class Context:
     shared_namespaces: set[str] = field(default_factory=set)
     """Those of `namespaces` that `Cluster.once` made. They outlive the test."""
     closers: ExitStack = field(default_factory=ExitStack)
+    witness: Witness = field(default_factory=Witness)
+    enclosed: bool = False
+    """The programs that the test runs on this host can reach nothing but its cluster."""
+    pod_users: dict[str | None, int] = field(default_factory=dict)
+    """By namespace: the uid for our pods, where the cluster prescribes one."""
 
 
 class Objects:
@@ -70,7 +76,11 @@ class Objects:
 
     def render_all(self, template: str | Path, /, **values: Any) -> builtins.list[Object]:
         """The documents of a template beside the test, or in a fixtures/ folder beside it."""
-        standard = {"image": self._context.running.access.image, "namespace": self._namespace}
+        access = self._context.running.access
+        standard: dict[str, Any] = {"image": access.image, "namespace": self._namespace}
+        standard["affinity"] = templates.avoiding(access.avoided_nodes)
+        if user := self._context.pod_users.get(self._namespace):
+            standard["pod_security"] = templates.POD_SECURITY | {"runAsUser": user}
         return templates.render(template, self._context.template_folders, standard | values)
 
     def render(self, template: str | Path, /, **values: Any) -> Object:
@@ -171,10 +181,12 @@ class Objects:
         done: Callable[[T], object] = bool,
         *,
         seconds: float = WAIT_SECONDS,
+        judged: bool = True,
     ) -> T:
         """Calls `look` until `done` accepts its result, and returns that. Only the last look becomes evidence.
 
         At the deadline the test fails with what was seen last. An assertion in either function ends the wait early.
+        Say `judged=False` if the test merely stands on this: the deadline then gives `error`, and not `fail`.
         """
         recorder = self.api.recorder
         try:
@@ -182,8 +194,10 @@ class Objects:
                 watchdog = self._context.running.check_health
                 state = poll(what, look, done, seconds=seconds, describe=recorder.describe, watchdog=watchdog)
         except WaitExpired as error:
+            error.judged = error.judged and judged
             recorder.add("wait", f"gave up waiting for {what}", str(error))
             raise
+        self._context.witness.saw_effect |= judged and self._context.witness.relies_on_components
         recorder.add("wait", f"saw {what}", state)
         return state
 
@@ -195,21 +209,39 @@ class Objects:
         what: str = "",
         *,
         seconds: float = WAIT_SECONDS,
+        judged: bool = True,
     ) -> Object:
         """Waits until the object exists and `done` accepts it. `what` says for what, as in "to be bound"."""
         described = f"{kind} {name} {what or ('to exist' if done is bool else 'to meet a condition')}"
         return self.until(
-            described, lambda: self.find(kind, name) or {}, lambda found: found and done(found), seconds=seconds
+            described,
+            lambda: self.find(kind, name) or {},
+            lambda found: found and done(found),
+            seconds=seconds,
+            judged=judged,
         )
 
-    def wait_condition(self, kind: str, name: str, condition: str, *, seconds: float = WAIT_SECONDS) -> Object:
+    def wait_condition(
+        self, kind: str, name: str, condition: str, *, seconds: float = WAIT_SECONDS, judged: bool = True
+    ) -> Object:
         """Waits until this type in status.conditions is "True", as `kubectl wait --for=condition=...` does."""
         return self.wait(
-            kind, name, lambda found: has_condition(found, condition), f"to be {condition}", seconds=seconds
+            kind,
+            name,
+            lambda found: has_condition(found, condition),
+            f"to be {condition}",
+            seconds=seconds,
+            judged=judged,
         )
 
-    def wait_gone(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS) -> None:
-        self.until(f"{kind} {name} to be gone", lambda: self.find(kind, name), lambda found: not found, seconds=seconds)
+    def wait_gone(self, kind: str, name: str, *, seconds: float = WAIT_SECONDS, judged: bool = True) -> None:
+        self.until(
+            f"{kind} {name} to be gone",
+            lambda: self.find(kind, name),
+            lambda found: not found,
+            seconds=seconds,
+            judged=judged,
+        )
 
     def events(self, name: str | None = None) -> builtins.list[Object]:
         """The events about objects of this name, or all."""
@@ -235,12 +267,16 @@ class Objects:
         if thing["kind"] == "CustomResourceDefinition":
             spec = thing["spec"]
             kinds = [f"{spec['group']}/{v['name']}/{spec['names']['kind']}" for v in spec["versions"] if v["served"]]
-            self.wait(thing["kind"], name, lambda _: all(map(self.serves, kinds)), "to be served")
-            self.wait_condition(thing["kind"], name, "Established")
+            self.wait(thing["kind"], name, lambda _: all(map(self.serves, kinds)), "to be served", judged=False)
+            self.wait_condition(thing["kind"], name, "Established", judged=False)
         elif thing["kind"] == "Namespace" and access.spec.controllers and "controllers" not in access.lacks:
             needs_token = not access.spec.version.at_least("1.24")
             Objects(self._context, name).wait(
-                "ServiceAccount", "default", lambda found: not needs_token or found.get("secrets"), "to be usable"
+                "ServiceAccount",
+                "default",
+                lambda found: not needs_token or found.get("secrets"),
+                "to be usable",
+                judged=False,
             )
 
     def _place(self, thing: Object) -> tuple[Resource, str | None, Object]:

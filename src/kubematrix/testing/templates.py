@@ -25,7 +25,7 @@ def render(name: str | Path, folders: list[Path], values: dict[str, Any]) -> lis
     path = next((folder / name for folder in folders if (folder / name).is_file()), None)
     if path is None:
         raise InputError(f"there is no manifest {name} in {', '.join(map(str, folders))}")
-    values = {"pod_security": POD_SECURITY, "container_security": CONTAINER_SECURITY} | values
+    values = {"pod_security": POD_SECURITY, "container_security": CONTAINER_SECURITY, "affinity": {}} | values
     try:
         text = _compiled(read_user_text(path)).render(values)
         try:
@@ -42,6 +42,13 @@ def _compiled(text: str) -> "Template":
     import jinja2
 
     return jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True).from_string(text)
+
+
+def avoiding(nodes: list[str]) -> Object:
+    """A pod's `affinity` that keeps it off these nodes."""
+    term = {"matchFields": [{"key": "metadata.name", "operator": "NotIn", "values": [node]} for node in nodes]}
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+    return {"nodeAffinity": required} if nodes else {}
 
 
 def merged(base: Object, changes: Object) -> Object:

@@ -107,7 +107,7 @@ class _Rehearsal:
             self._cluster.load_image(archive)
         workloads.apply(self._api, workloads.bundled("probe.yaml", version, namespace=canary.NAMESPACE))
         workloads.apply(self._api, self._load.items)
-        if obstacles := settle(self._api, self._options.seconds, self._watchdog, first=True):
+        if obstacles := settle(self._api, self._options.seconds, self._watchdog):
             causes = "".join(f"\n  {name}: {why}" for name, why in obstacles.items())
             raise InputError(
                 f"these don't settle on {version} within {self._options.seconds:g} s, before any upgrade. "

@@ -8,6 +8,7 @@ from kubematrix.client.api import Api
 from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import Object, condition, dig, has_condition
 from kubematrix.client.waiting import poll
+from kubematrix.model.deadlines import scaled
 from kubematrix.upgrade.snapshot import CLAIMS, PODS, everything, has_ended, title_of
 
 _STEADY_SECONDS = 2
@@ -22,22 +23,19 @@ _WORKLOADS = [
 def settle(api: Api, seconds: float, watchdog: Callable[[], None], *, first: bool = False) -> dict[str, str]:
     """Returns what is still unsettled at the deadline, each with why. A calm that began before it must still last.
 
-    Only the `first` time, before any upgrade, does the scheduler get help.
+    `first` has no effect. It is there for callers of release 0.1.0.
     """
     began = calm_since = time.monotonic()
 
     def look() -> dict[str, str]:
         _provide_volumes(api)
-        obstacles = dict(_obstacles(api))
-        if first and any("unbound immediate PersistentVolumeClaims" in why for why in obstacles.values()):
-            _remind_scheduler(api)
-        return obstacles
+        return dict(_obstacles(api))
 
     def decided(obstacles: dict[str, str]) -> bool:
         nonlocal calm_since
         if obstacles:
             calm_since = time.monotonic()
-            return calm_since - began >= seconds
+            return calm_since - began >= scaled(seconds)
         return time.monotonic() - calm_since >= _STEADY_SECONDS
 
     obstacles = poll("the workloads to settle", look, decided, seconds=math.inf, watchdog=watchdog, longest_pause=0.5)
@@ -99,17 +97,6 @@ def _provide_volumes(api: Api) -> None:
                 **{key: spec.get(key) for key in ("accessModes", "storageClassName", "volumeMode")},
             }
             api.request("POST", _VOLUMES, {"metadata": {"name": _volume_for(claim)}, "spec": volume})
-
-
-def _remind_scheduler(api: Api) -> None:
-    """It can miss that a claim was bound, and then waits for minutes or for a volume to change.
-
-    https://github.com/kubernetes/kubernetes/issues/93552
-    """
-    patch = {"metadata": {"annotations": {"kubematrix/touched": str(time.time())}}}
-    for claim in everything(api, CLAIMS):
-        if dig(claim, "status.phase") == "Bound" and dig(claim, "spec.volumeName") == _volume_for(claim):
-            api.request("PATCH", f"{_VOLUMES}/{_volume_for(claim)}", patch, content_type="application/merge-patch+json")
 
 
 def _volume_for(claim: Object) -> str:

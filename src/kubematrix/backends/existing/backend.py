@@ -37,6 +37,10 @@ class ExistingBackend(Backend):
     def _lacks(self) -> dict[str, str]:
         return offers.lacks(self._api.quiet, self.options.allow_cluster_changes)
 
+    @cached_property
+    def _nodes(self) -> offers.Nodes:
+        return offers.Nodes.of(self._api.quiet)
+
     def preflight(self) -> None:
         try:
             self.own_version()
@@ -52,6 +56,10 @@ class ExistingBackend(Backend):
     def own_version(self) -> Version:
         return self._version
 
+    def own_node_version(self) -> Version | None:
+        oldest = self._nodes.oldest_kubelet
+        return oldest if oldest and (oldest.line, oldest.patch) != (self._version.line, self._version.patch) else None
+
     def minors(self) -> list[Version]:
         return [self._version.line]
 
@@ -65,6 +73,11 @@ class ExistingBackend(Backend):
         known = offers.known_gates(self._api.quiet)
         if known and (unknown := sorted(set(gates) - known)):
             raise unknown_choice(f"feature gate on {version}:", unknown[0], known - {"AllAlpha", "AllBeta"})
+        if gate := offers.contradicted_gate(self._api.quiet, self._nodes.usable, gates):
+            raise InputError(
+                f"the cluster's metrics show the feature gate {gate} {'off' if gates[gate] else 'on'}. "
+                "--k8s-feature-gates can't change an existing cluster, and only says how it is set up. Leave it out."
+            )
 
     def lacks(self) -> dict[str, str]:
         return dict(self._lacks)
@@ -80,13 +93,17 @@ class ExistingBackend(Backend):
             kubeconfig=str(claim.folder / "kubeconfig"),
             image=self.options.image or self._preloaded_image() or DEFAULT_IMAGE,
             lacks=lacks,
-            details={"context": context.name, "since": since, "mirror": self.options.mirror or ""},
+            avoided_nodes=self._nodes.newer,
+            details={"context": context.name, "since": since, "mirror": self.options.mirror or ""}
+            | ({"openshift": "true"} if offers.is_openshift(self._api.quiet) else {}),
         )
         cluster = ExistingCluster(access, claim)
         try:
             write_atomically(claim.folder / "kubeconfig", context.as_kubeconfig(), mode=0o600)
             claim.record(access)
             cluster.check_version()
+            if spec.controllers:  # `check` and `diff` ask the API server alone
+                cluster.check_nodes()
         except BaseException:
             registry.forget(claim.folder)
             claim.release()

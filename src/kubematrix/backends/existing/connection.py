@@ -20,7 +20,7 @@ from kubematrix.client.reply import Reply
 from kubematrix.model.errors import ClusterError, InputError, NotRun
 
 T = TypeVar("T")
-_DENIED_BY_ROLES = re.compile(r'User "[^"]*" cannot \w+ resource')
+_DENIED_BY_ROLES = re.compile(r'User "[^"]*" cannot \w+ (resource|path)')
 
 
 class ContextApi(Api):
@@ -52,7 +52,11 @@ class ContextApi(Api):
                 f"{self.endpoint.server} refuses the credentials of the context {self.context.name}. "
                 "Log in again, or choose another with --k8s-context."
             )
-        if reply.status == 403 and not impersonating and _DENIED_BY_ROLES.search(reply.message):
+        if (
+            reply.status == 403
+            and _DENIED_BY_ROLES.search(reply.message)
+            and (not impersonating or "cannot impersonate" in reply.message)
+        ):
             raise NotRun(f"needs a permission that the context {self.context.name} lacks: {reply.message}")
 
 

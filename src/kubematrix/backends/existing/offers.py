@@ -1,7 +1,9 @@
 """Finds out what a cluster offers, without changing anything."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
 from kubematrix.backends import kernel
 from kubematrix.backends.base import OWNER_LABEL
@@ -10,6 +12,7 @@ from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.model.errors import NotRun
 from kubematrix.model.needs import NODE_NEEDS
+from kubematrix.model.versions import Version
 
 # What every test takes: a namespace of its own, a look at whether it is usable, and its events after a failure.
 _ESSENTIAL = [
@@ -17,13 +20,38 @@ _ESSENTIAL = [
     *(("get", "serviceaccounts"), ("get", "configmaps"), ("list", "events")),
 ]
 _NODES_SAMPLED = 3
+_GATE = re.compile(r'^kubernetes_feature_enabled{name="(\w+)".*} ([01])$', re.MULTILINE)
 _OUT_OF_REACH = {
     "flags": "the components of an existing cluster run already. Use --k8s-backend native or kind.",
+    "control-plane-env": "the components of an existing cluster run already. Use --k8s-backend native.",
     "binaries": "an existing cluster's programs are its vendor's. Use --k8s-backend native or kind.",
     "machines": "an existing cluster is reached only by its API. Use --k8s-backend native or kind.",
     "ipvs": "the API doesn't show it. Use --k8s-backend native on such a host.",
     "multi-numa": "the API doesn't show it. Use --k8s-backend native on such a host.",
 }
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Where the kubelets differ, the tests use those of the oldest minor, so that no cell depends on the scheduler."""
+
+    everything: list[Object] | None
+    """None if the user may not list them."""
+    usable: list[Object]
+    oldest_kubelet: Version | None
+    newer: list[str]
+
+    @classmethod
+    def of(cls, api: Api) -> "Nodes":
+        reply = _get(api, "/api/v1/nodes", labelSelector=f"!{OWNER_LABEL}", resourceVersion="0")
+        everything = dig(reply.body, "items", []) if reply else None
+        nodes = [node for node in everything or [] if takes_our_pods(node)]
+        kubelets = {
+            node["metadata"]["name"]: Version.parse(dig(node, "status.nodeInfo.kubeletVersion")) for node in nodes
+        }
+        oldest = min(kubelets.values(), default=None)
+        newer = [name for name, version in kubelets.items() if oldest and version.line != oldest.line]
+        return cls(everything, [node for node in nodes if node["metadata"]["name"] not in newer], oldest, newer)
 
 
 def missing_permissions(api: Api) -> list[str]:
@@ -44,17 +72,37 @@ def lacks(api: Api, allow_cluster_changes: bool) -> dict[str, str]:
     return found
 
 
+def is_openshift(api: Api) -> bool:
+    return bool(_get(api, "/apis/security.openshift.io"))
+
+
 def known_gates(api: Api) -> set[str]:
     """Empty where the metrics can't be read, and before 1.26."""
-    return set(re.findall(r'^kubernetes_feature_enabled{name="(\w+)"', api.get("/metrics").text, re.MULTILINE))
+    return set(_gates(api, "/metrics"))
+
+
+def contradicted_gate(api: Api, nodes: list[Object], gates: Mapping[str, bool]) -> str | None:
+    """A gate whose value the API server's metrics deny, and no kubelet's bear out."""
+    shown = _gates(api, "/metrics")
+    denied = [gate for gate, on in sorted(gates.items()) if shown.get(gate, on) != on]
+    kubelets = [_gates(api, path, seconds=5) for path in _pages(nodes, "metrics")] if denied else []
+    return next((gate for gate in denied if all(own.get(gate) != gates[gate] for own in kubelets)), None)
+
+
+def _gates(api: Api, path: str, seconds: float = 40) -> dict[str, bool]:
+    with suppress(NoAnswer):
+        if reply := _get(api, path, seconds):
+            return {name: on == "1" for name, on in _GATE.findall(reply.text)}
+    return {}
 
 
 def _node_lacks(api: Api) -> dict[str, str]:
-    reply = _get(api, "/api/v1/nodes", labelSelector=f"!{OWNER_LABEL}", resourceVersion="0")
-    if reply is None:
+    seen = Nodes.of(api)
+    everything, nodes = seen.everything, seen.usable
+    if everything is None:
         return dict.fromkeys(NODE_NEEDS, "the context's user may not list nodes. Grant that permission.")
-    everything = reply.body.get("items") or []
-    nodes = [node for node in everything if takes_our_pods(node)]
+    if everything and not any(has_condition(node, "Ready") for node in everything):
+        return {}  # it lacks nothing, but is broken: its start says so
     if not nodes:
         reason = f"none of the cluster's {len(everything)} nodes is a ready Linux node without taints. Add one."
         return dict.fromkeys(NODE_NEEDS, reason)
@@ -62,23 +110,25 @@ def _node_lacks(api: Api) -> dict[str, str]:
     if any(system_of(node) == "windows" and has_condition(node, "Ready") for node in everything):
         found.pop("windows", None)
     if len(nodes) < 2:
-        found["multi-node"] = "only one node is ready, runs Linux and has no taint. Add another."
+        found["multi-node"] = "only one node of the oldest minor is ready, runs Linux and has no taint. Add another."
     if any(dig(node, "status.allocatable.hugepages-2Mi", "0") == "0" for node in nodes):
         found["hugetlb"] = "a node has no huge pages of 2 MiB. Reserve some on each."
     if not _kubelets_say(api, nodes, "metrics", "\nkubelet_cgroup_version 2"):
         found["cgroup-v2"] = (
             "the kubelets' metrics don't show it. They do from 1.31, to a user who may get nodes/proxy."
         )
-    if "cgroup-v2" in found or not _kubelets_say(api, nodes, "stats/summary", '"psi"'):
-        found["psi"] = "the kubelets' statistics don't show it. Use --k8s-backend native on such a host."
+        found["psi"] = f"that takes cgroup v2, and {found['cgroup-v2']}"  # otherwise a pod asks the kernel
     return found
 
 
 def _kubelets_say(api: Api, nodes: list[Object], page: str, text: str) -> bool:
-    paths = (f"/api/v1/nodes/{node['metadata']['name']}/proxy/{page}" for node in nodes[:_NODES_SAMPLED])
     with suppress(NoAnswer):  # some control planes have no way to their kubelets
-        return all((reply := _get(api, path, seconds=5)) and text in reply.text for path in paths)
+        return all((reply := _get(api, path, seconds=5)) and text in reply.text for path in _pages(nodes, page))
     return False
+
+
+def _pages(nodes: list[Object], page: str) -> list[str]:
+    return [f"/api/v1/nodes/{node['metadata']['name']}/proxy/{page}" for node in nodes[:_NODES_SAMPLED]]
 
 
 def _get(api: Api, path: str, seconds: float = 40, **params: str) -> Reply | None:

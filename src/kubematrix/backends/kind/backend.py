@@ -102,6 +102,10 @@ class KindBackend(Backend):
             lacks["machines"] = _NO_MACHINES
         return lacks
 
+    def lacks_on(self, node_version: Version) -> dict[str, str]:
+        reason = "kind can't set them before 1.23. Use --k8s-backend native."
+        return {} if node_version.at_least("1.23") else {"control-plane-env": reason}
+
     def prepare(self, spec: Spec) -> None:
         config.check(spec)
         self._check_engine_runs(spec.version)
@@ -220,7 +224,7 @@ class KindBackend(Backend):
     def _describe(self, cluster: KindCluster) -> None:
         access = cluster.access
         nodes = cluster.api.quiet.get("/api/v1/nodes").require()["items"]
-        access.lacks.update(kernel.runtime_lacks(nodes) | self.lacks())
+        access.lacks.update(kernel.runtime_lacks(nodes) | self.lacks_on(access.spec.version) | self.lacks())
         if "machines" not in access.lacks:
             pids = engine.host_pids(self.engine.nodes(access.name))
             if len(pids) == len(nodes):

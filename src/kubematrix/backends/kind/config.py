@@ -15,6 +15,8 @@ _SECTIONS = {"apiserver": "apiServer", "controller-manager": "controllerManager"
 # With one control plane there is nobody to elect, and many tests at once need more than 20 requests a second.
 _CONTROLLER_FLAGS = {"leader-elect": "false", "kube-api-qps": "500", "kube-api-burst": "1000"}
 _KUBELET_CONFIG = {"kubeAPIQPS": 200, "kubeAPIBurst": 400, "eventRecordQPS": 100, "eventBurst": 200}
+# Old kubelets ask a cloud's metadata service, which on a cloud host is the real one.
+_NO_METADATA = "ExecStartPre=/bin/sh -c 'ip route replace unreachable 169.254.169.254'"
 _DROP_INS = {"kubelet.conf": "kubelet", "sysctl.conf": "systemd-sysctl"}
 
 
@@ -57,8 +59,8 @@ def cluster(spec: Spec, image: str, mounted: Path) -> Object:
 def mounted_files(spec: Spec) -> dict[str, str]:
     variables = spec.setup.env.get("kubelet", {}).items()
     files = {
-        "private-sysctls": data_file("kind-node/private-sysctls").read_text(encoding="utf-8"),
-        "kubelet.conf": f"[Service]\nExecStartPre=/bin/sh {MOUNT}/private-sysctls\n"
+        **{name: data_file(f"kind-node/{name}").read_text(encoding="utf-8") for name in ("private-sysctls", "seal")},
+        "kubelet.conf": f"[Service]\nExecStartPre=/bin/sh {MOUNT}/private-sysctls\n{_NO_METADATA}\n"
         + "".join(f"Environment={_text(f'{name}={value}').replace('%', '%%')}\n" for name, value in variables),
         "sysctl.conf": "[Service]\nExecStart=\nExecStart=/lib/systemd/systemd-sysctl --prefix=/net\n",
     }

@@ -29,6 +29,8 @@ _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}
 _DAEMONS = ("updatedNumberScheduled", "numberReady")
 _REPLICAS = ("replicas", "updatedReplicas", "readyReplicas")
 _CRASH_CHECK_SECONDS = 10
+_ADDRESSES = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{end}}"
+_POD_RANGE = "10.244.0.0/16"  # kind's default
 
 
 class Startup:
@@ -65,6 +67,7 @@ class Startup:
         self._cluster.access = msgspec.structs.replace(access, credentials=self._credentials())
 
     def finish(self, workload: Path) -> None:
+        self._prepare_nodes()
         self._tune_dns()
         self._admit_balancers()
         if operations := config.proxy_operations(self._spec):
@@ -99,6 +102,18 @@ class Startup:
         for field, name in files.items():
             write_atomically(self._folder / name, base64.b64decode(fields[f"{field}-data"]), mode=0o600)
         return Credentials(fields["server"], *(str(self._folder / name) for name in files.values()))
+
+    def _prepare_nodes(self) -> None:
+        engine = self._cluster.engine
+        nodes = list(engine.nodes(self._cluster.access.name))
+        for node in nodes:
+            # kind 0.31's images close it to a hook of the pods in user namespaces: kubernetes-sigs/kind#4178.
+            engine.run("exec", node, "chmod", "755", "/kind")
+        if self._spec.sealed:
+            addresses = engine.run("inspect", f"--format={_ADDRESSES}", *nodes).split()
+            pods = self._spec.setup.flags.get("controller-manager", {}).get("cluster-cidr", _POD_RANGE).split(",")[0]
+            for node in nodes:
+                engine.run("exec", node, "sh", f"{config.MOUNT}/seal", pods, *addresses)
 
     def _tune_dns(self) -> None:
         """One replica, probed every second: with kubeadm's settings, DNS is ready up to 10 s after it serves."""

@@ -11,12 +11,14 @@ import yaml
 from kubematrix.client.discovery import Discovery
 from kubematrix.client.waiting import poll
 from kubematrix.diff.model import NOT_SHOWN
-from kubematrix.diff.probes.survey import SETTLE_SECONDS, Survey
+from kubematrix.diff.probes.survey import LEAVES_A_TRACE, SETTLE_SECONDS, Survey
+from kubematrix.model.errors import NotRun
 
 _SAMPLES = Path(__file__).with_name("samples.yaml")
 _NAME = "kubematrix-diff"
 # These differ from object to object, not from release to release.
 _ALLOCATED = re.compile(r"(^|\.)(creationTimestamp|managedFields|resourceVersion|selfLink|clusterIPs?)($|[.\[])")
+_MAY_BE_DEPRECATED = re.compile(r"v\d+(alpha|beta)\d+ |^v1 Endpoints$")
 _UID_OR_TIME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 
 
@@ -30,6 +32,8 @@ def probe(survey: Survey) -> None:
                 subject = f"{api} {sample['kind']}"
                 with survey.or_gap("defaults", prefix=subject):
                     if resource := discovery.find(f"{api}/{sample['kind']}"):
+                        if _MAY_BE_DEPRECATED.search(subject) and not survey.may_call_deprecated:
+                            raise NotRun(LEAVES_A_TRACE)
                         sent = {"apiVersion": api, "metadata": {"name": _NAME}} | sample
                         stored = survey.settled("POST", f"{resource.path('default')}?dryRun=All", sent).require()
                         facts[subject] = {p: survey.api.recorder.scrub(v) for p, v in _filled_in(sent, stored, survey)}

@@ -2,7 +2,7 @@
 
 from kubematrix.client.discovery import Resource, group_path
 from kubematrix.client.reply import Object
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.survey import LEAVES_A_TRACE, Survey
 
 _NOBODY = "kubematrix-no-such-object"
 
@@ -16,6 +16,8 @@ def probe(survey: Survey) -> None:
             with survey.or_gap("resources", "deprecations", prefix=f"{api} "):
                 for entry in survey.document(group_path(api)).get("resources") or []:
                     _add(survey, api, entry)
+    if not survey.may_call_deprecated:
+        survey.gap("deprecations", "", LEAVES_A_TRACE)
 
 
 def _add(survey: Survey, api: str, entry: Object) -> None:
@@ -26,7 +28,7 @@ def _add(survey: Survey, api: str, entry: Object) -> None:
         "short names": ", ".join(entry.get("shortNames") or []),
     }
     survey.facts("resources")[subject] = {aspect: value for aspect, value in aspects.items() if value}
-    if "/" in entry["name"]:
+    if "/" in entry["name"] or not survey.may_call_deprecated:
         return
     # The warning comes with any answer of the resource's handler, so ask in a way that reads and writes nothing.
     resource = Resource(api, entry["kind"], entry["name"], entry["namespaced"])

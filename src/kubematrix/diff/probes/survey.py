@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kubematrix.backends.base import RunningCluster
+from kubematrix.client.guard import changes_nothing
 from kubematrix.client.reply import ApiError, Object, Reply
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.diff.model import Facts, Gap, Snapshot
@@ -12,6 +13,10 @@ from kubematrix.diff.topics import DISCOVERED
 from kubematrix.model.errors import ClusterError, NotRun, Unavailable
 
 SETTLE_SECONDS = 60
+LEAVES_A_TRACE = (
+    "a call to a deprecated API stays in the cluster's metrics and audit log, and can block its upgrade. "
+    "--k8s-allow-cluster-changes makes such calls."
+)
 
 
 class Survey:
@@ -21,6 +26,7 @@ class Survey:
         self.api.guard, self._cancelled = self._guard, cancelled
         self.fresh = cluster.access.backend != "existing"
         """Whether the cluster has only just started, and may still be setting itself up."""
+        self.may_call_deprecated = self.fresh or "cluster-changes" not in cluster.access.lacks
         self.snapshot = Snapshot()
         self.problems: list[str] = []
 
@@ -74,3 +80,5 @@ class Survey:
     def _guard(self, method: str, path: str) -> None:
         if self._cancelled.is_set():  # someone's own cluster doesn't stop when we do
             raise ClusterError("the diff was interrupted")
+        if not (self.fresh or changes_nothing(method, path)):
+            raise NotRun(f"{method} {path} would change the cluster")

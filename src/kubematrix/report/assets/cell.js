@@ -78,6 +78,8 @@ function facts(row, cell, milestones) {
   const entries = {
     Expected: cell.expected,
     Observed: cell.expected && (cell.observed ?? "neither side"),
+    Seen: { api: "only the API server's replies", effect: "the work of a component besides the API server" }[cell.depth],
+    "Stand-ins": lines(cell.standIns ?? []),
     Timeline: milestones,
     "Feature gate": row.gate,
     Needs: row.needs.join(", "),

@@ -19,8 +19,6 @@ def guard(settings: dict[str, Any]) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 1 << 20), most_files))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    linux.take_long_turns()
-    linux.wake_less_often()
     control = socket.socket(fileno=settings["control"])
     if settings["isolated"]:
         linux.unshare("net", "pid")

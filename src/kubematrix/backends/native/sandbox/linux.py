@@ -13,6 +13,7 @@ NAMESPACES = {
     "pid": 0x20000000,
     "net": 0x40000000,
     "mnt": 0x00020000,
+    "user": 0x10000000,
 }
 BIND, RECURSIVE, PRIVATE, SHARED = 0x1000, 0x4000, 0x40000, 0x100000
 _SET_PARENT_DEATH_SIGNAL, _SET_TIMER_SLACK, _DETACH = 1, 29, 2
@@ -61,7 +62,7 @@ def die_with_parent() -> None:
 def take_long_turns() -> None:
     """This thread and its offspring don't interrupt others as they wake, and from Linux 6.12 keep a core longer.
 
-    Busy clusters otherwise lose much of their time to switching. A kernel that refuses only leaves it at that.
+    Only for callers of release 0.1.0, as is `wake_less_often`: both make Kubernetes' own races likelier.
     """
     number = _SCHED_SETATTR.get(os.uname().machine)
     with suppress(OSError):
