@@ -1,6 +1,14 @@
 """A user with a priority level of their own."""
 
+from .metrics import Metrics
+
 LEVEL_HEADER = "X-Kubernetes-PF-PriorityLevel-UID"
+
+
+def assert_no_flow_control(cluster):
+    """A missing header alone could have been stripped. With the gate off, FlowSchema is served to no effect."""
+    if cluster.serves("FlowSchema"):
+        assert not Metrics(cluster).has("apiserver_flowcontrol_dispatched_requests_total"), "flow control is at work"
 
 
 class User:
@@ -16,7 +24,9 @@ class User:
 
     def level(self):
         """The UID of the priority level that serves the user, or None where requests have none."""
-        return self.list().headers.get(LEVEL_HEADER)
+        reply = self.list()
+        reply.require()
+        return reply.headers.get(LEVEL_HEADER)
 
     def give_own_level(self, cluster):
         """Returns the level and its FlowSchema, once they are in force."""

@@ -22,8 +22,8 @@ class Metrics:
         reply.require()
         self._text = reply.text
 
-    def has(self, name):
-        return bool(self._series(name))
+    def has(self, name, label=""):
+        return any(label in found for found, _ in self._series(name))
 
     def total(self, name, *labels):
         """The sum of the series whose labels hold each of these texts. Label names differ from minor to minor."""

@@ -3,6 +3,7 @@ import pytest
 from .metrics import Metrics, require_one_server
 from .widgets import Widgets
 
+LISTS = "apiserver_storage_list_total"
 PAGES = 10
 STRAY = 3
 """Lists that the garbage collector and the quota controller may add as they discover the resource."""
@@ -25,9 +26,14 @@ def test_list_from_cache_snapshot(cluster, namespace, observed):
     def lists():
         """How many lists the cache and etcd have served."""
         metrics = Metrics(cluster)
+        if metrics.has(LISTS, 'storage="'):  # from 1.37 one counter has both
+            return [metrics.total(LISTS, widgets.group, f'storage="{name}"') for name in ("watchcache", "etcd")]
+        assert metrics.has("apiserver_cache_list_total") or not cluster.version.at_least("1.23"), (
+            "no count of the cache"
+        )
         cache = metrics.total("apiserver_cache_list_total", widgets.group)
-        if metrics.has("apiserver_storage_list_total"):
-            return cache, metrics.total("apiserver_storage_list_total", widgets.group)
+        if metrics.has(LISTS):
+            return cache, metrics.total(LISTS, widgets.group)
         # Before 1.23 there is only one count, for all custom resources together.
         return cache, metrics.total("etcd_request_duration_seconds_count", 'operation="list', "nstructured")
 

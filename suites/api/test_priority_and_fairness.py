@@ -1,6 +1,6 @@
 import pytest
 
-from .flow_control import LEVEL_HEADER, User
+from .flow_control import LEVEL_HEADER, User, assert_no_flow_control
 
 
 @pytest.mark.behaviour(
@@ -16,6 +16,7 @@ def test_priority_and_fairness(cluster, namespace, observed):
     """A FlowSchema MUST send its user's requests, and nobody else's, to its priority level, as the replies show."""
     user = User(namespace)
     if (usual := user.level()) is None:
+        assert_no_flow_control(cluster)
         return observed.absent("replies name no priority level")
 
     level, schema = user.give_own_level(cluster)

@@ -4,7 +4,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from .flow_control import User
+from kubematrix.testing import scaled
+
+from .flow_control import User, assert_no_flow_control
 
 # One share is 3 seats with the default limits. Large servers have more.
 MOST_HELD = 64
@@ -24,7 +26,7 @@ def unfinished_post(namespace, user):
     lines = [f"{name}: {value}" for name, value in (headers | endpoint.headers() | user.headers).items()]
     request = f"POST {server.path.rstrip('/')}{namespace.path('ConfigMap')} HTTP/1.1"
     with (
-        socket.create_connection((server.hostname, server.port or 443), timeout=40) as plain,
+        socket.create_connection((server.hostname, server.port or 443), timeout=scaled(40)) as plain,
         endpoint.tls.wrap_socket(plain, server_hostname=endpoint.tls_server_name or server.hostname) as connection,
     ):
         connection.sendall("\r\n".join([request, *lines, "", ""]).encode())
@@ -50,6 +52,8 @@ def test_priority_and_fairness_rejects(cluster, namespace, observed):
     has_levels = user.level() is not None
     if has_levels:
         user.give_own_level(cluster)
+    else:
+        assert_no_flow_control(cluster)
 
     with ExitStack() as held:
         seats = 0

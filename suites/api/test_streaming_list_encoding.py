@@ -6,7 +6,8 @@ import pytest
 from .metrics import require_one_server
 
 MEGABYTES = 20
-READERS = 4
+READERS, LEAST_HELD = 6, 4
+"""The buffers of a connection that is used again may take a whole reply."""
 ENCODINGS = ["application/json", "application/vnd.kubernetes.protobuf"]
 
 
@@ -36,6 +37,10 @@ def test_streaming_list_encoding(cluster, namespace, observed):
             profile = cluster.api.quiet.get("/debug/pprof/heap", params={"gc": 1, "debug": 1})
         return int(re.search(r"^# HeapAlloc = (\d+)$", profile.text, re.MULTILINE)[1]) / 1e6
 
+    def lists_being_written():
+        stacks = cluster.api.quiet.get("/debug/pprof/goroutine", params={"debug": 2}).text.split("\n\n")
+        return sum("ListResource" in stack and "WriteObjectNegotiated" in stack for stack in stacks)
+
     def growth(encoding):
         before = heap_megabytes()
         with ExitStack() as readers:
@@ -43,6 +48,8 @@ def test_streaming_list_encoding(cluster, namespace, observed):
                 response = readers.enter_context(cluster.api.stream(path, params=cached, headers={"Accept": encoding}))
                 assert (response.status, response.headers["Content-Type"]) == (200, encoding)
             grown = heap_megabytes() - before
+            if (held := lists_being_written()) < LEAST_HELD:
+                pytest.skip(f"needs readers that hold the server up: a proxy took all but {held} of the replies.")
             assert len(response.read()) > MEGABYTES * 1e6
         observed.note(f"{READERS} unread lists of {MEGABYTES} MB in {encoding} grew the heap by {grown:.0f} MB")
         return grown
@@ -55,7 +62,7 @@ def test_streaming_list_encoding(cluster, namespace, observed):
     cluster.api.get(path, params=fresh).require()
 
     largest = max(map(growth, ENCODINGS))
-    if largest > MEGABYTES * READERS / 2:
+    if largest > MEGABYTES * LEAST_HELD / 2:
         return observed.absent("the server held the encoded list for each reader")
     assert largest < MEGABYTES
     return observed.present()

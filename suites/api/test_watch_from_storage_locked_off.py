@@ -8,6 +8,9 @@ from .gates import try_gate
 from .metrics import Metrics, require_one_server
 from .widgets import Widgets
 
+# The garbage collector's watch may raise the same counter, but not by so much, so often.
+WIDGETS, ROUNDS = 12, 4
+
 
 @pytest.mark.behaviour(
     "api/watch-from-storage-locked-off",
@@ -31,15 +34,19 @@ def test_watch_from_storage_locked_off(cluster, namespace, observed):
 
     require_one_server(cluster)
     widgets = Widgets(cluster, namespace)
-    widgets.create("existing")
+    for number in range(WIDGETS):
+        widgets.create(f"existing-{number}")
 
     def sent_from_cache():
         return Metrics(cluster).total("apiserver_init_events_total", widgets.group)
 
-    before = sent_from_cache()
     # With an old etcd, the cache learns that it is up to date only from a write to its own resource.
-    with repeating("the writer", lambda: widgets.paint("existing", str(time.monotonic())), 0.2):
-        first = next(cluster.api.watch(widgets.path))
-    assert first["type"] == "ADDED", first
-    cluster.until("the cache to count the event", sent_from_cache, lambda count: count > before, seconds=20)
+    with repeating("the writer", lambda: widgets.paint("existing-0", str(time.monotonic())), 0.2):
+        for _ in range(ROUNDS):
+            least = sent_from_cache() + WIDGETS
+            first = next(cluster.api.watch(widgets.path))
+            assert first["type"] == "ADDED", first
+            cluster.until(
+                "the cache to count the events", sent_from_cache, lambda count, least=least: count >= least, seconds=20
+            )
     return observed.present()

@@ -1,4 +1,8 @@
+from functools import partial
+
 import pytest
+
+from .reviews import NODE, list_as_node
 
 
 @pytest.mark.behaviour(
@@ -17,16 +21,8 @@ def test_authorize_node_with_selectors(cluster, observed):
 
     It breaks agents that list everything with a kubelet's credentials. Vendors list it under 1.34, as stable.
     """
-    node = "kubematrix-any-node"
-    headers = {"Impersonate-User": f"system:node:{node}", "Impersonate-Group": "system:nodes"}
-
-    def status(resource, selector=None):
-        params = {"fieldSelector": selector, "limit": 1}
-        reply = cluster.api.quiet.get(f"/api/v1/{resource}", params=params, headers=headers)
-        observed.note(f"as a node: {reply}")
-        return reply.status
-
-    assert [status("pods", f"spec.nodeName={node}"), status("nodes", f"metadata.name={node}")] == [200, 200]
+    status = partial(list_as_node, cluster)
+    assert [status("pods", f"spec.nodeName={NODE}"), status("nodes", f"metadata.name={NODE}")] == [200, 200]
     others = [status("pods"), status("nodes"), status("pods", "spec.nodeName=another")]
     if others == [200] * 3:
         return observed.absent("a node may list every pod and every node")

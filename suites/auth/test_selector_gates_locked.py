@@ -1,7 +1,7 @@
 import pytest
 
 from ..api.gates import try_gate
-from .reviews import review_list
+from .reviews import NODE, list_as_node, review_list
 
 GATES = ["AuthorizeWithSelectors", "AuthorizeNodeWithSelectors"]
 
@@ -25,6 +25,7 @@ def test_selector_gates_locked(cluster, observed):
         if review.dropped("spec.resourceAttributes.labelSelector"):
             return observed.absent("there are no such gates yet")
         review.require()
+        assert [list_as_node(cluster, "pods", selector) for selector in (f"spec.nodeName={NODE}", None)] == [200, 403]
         return observed.present("the gates have been deleted, and the feature is on")
     assert answers == {"locked"}
     return observed.present()

@@ -1,13 +1,14 @@
 import pytest
 
 from ..setups import special
+from ..storage.processes import find_process
 from .common_name import reaches_webhook
 
 
 @pytest.mark.behaviour(
     "auth/webhook-cn-escape-hatch-removed",
     default="1.23",
-    needs=["cluster-changes", "machines"],
+    needs=["cluster-changes", "machines", "control-plane-env"],
     docs="https://go.dev/doc/go1.17#crypto/x509",
     setup=special,
     breaking=True,
@@ -17,6 +18,9 @@ def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):
 
     It went with Go 1.17, in 1.23.
     """
+    process, _ = find_process(cluster.machine(), "kube-apiserver")
+    is_set = b"GODEBUG=x509ignoreCN=0" in (process / "environ").read_bytes().split(b"\0")
+    assert is_set, "the variable never reached the API server"
     assert reaches_webhook(cluster, namespace, san=True), "a certificate with a SAN was refused"
     if reaches_webhook(cluster, namespace, san=False):
         return observed.absent("with the variable set, the common name is enough")

@@ -1,6 +1,6 @@
 """Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
 
-from kubematrix.testing.mutations import Mutation
+from kubematrix.testing.mutations import Mutation, beforehand
 
 MUTATIONS = [
     Mutation(
@@ -39,5 +39,18 @@ MUTATIONS = [
         {"cloud/uninitialized-taint": r"assert \{.*uninitialized.* in \["},
         flags=("kubelet:cloud-provider=",),
         shared=True,
+    ),
+    Mutation(
+        "a built-in binding gives providers their rights",
+        {"cloud/controller-manager-rbac": "has a right of Kubernetes' own"},
+        before=beforehand(
+            """kubectl create clusterrolebinding own --clusterrole=cluster-admin --user=system:cloud-controller-manager
+            kubectl label clusterrolebinding own kubernetes.io/bootstrapping=rbac-defaults"""
+        ),
+    ),
+    Mutation(
+        "a node port that was given up hangs",
+        {"cloud/load-balancer-provisioned": "the node port to refuse"},
+        before={"kube-proxy": 'case "$*" in *--config*) iptables -w -A INPUT -p tcp --dport 30000:32767 -j DROP; esac'},
     ),
 ]

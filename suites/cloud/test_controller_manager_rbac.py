@@ -1,8 +1,24 @@
+import itertools
+
 import pytest
 
 from kubematrix.parts.cloud_provider import grant_provider_role
 from kubematrix.parts.fake_nodes import fake_nodes
 from kubematrix.testing import dig
+
+BUILT_IN = {"kubernetes.io/bootstrapping": "rbac-defaults"}
+PROVIDERS = [
+    "cloud-controller-manager",
+    "system:cloud-controller-manager",
+    "system:serviceaccount:kube-system:cloud-controller-manager",
+]
+
+
+def right_to_patch(cluster, user, resource, subresource):
+    accounts = ["system:serviceaccounts", "system:serviceaccounts:kube-system"] * ("serviceaccount" in user)
+    attributes = {"verb": "patch", "resource": resource, "subresource": subresource}
+    spec = {"user": user, "groups": ["system:authenticated", *accounts], "resourceAttributes": attributes}
+    return cluster.create({"kind": "SubjectAccessReview", "spec": spec})["status"]
 
 
 @pytest.mark.behaviour(
@@ -18,7 +34,7 @@ def test_controller_manager_rbac(cluster, namespace, observed):
 
     Vendors' notes name the ClusterRole system:cloud-controller-manager. It comes from their manifests, not Kubernetes.
     """
-    built_in = cluster.list("ClusterRole", labels={"kubernetes.io/bootstrapping": "rbac-defaults"})
+    built_in = cluster.list("ClusterRole", labels=BUILT_IN)
     names = {role["metadata"]["name"] for role in built_in}
     assert "system:controller:service-controller" in names and "system:cloud-controller-manager" not in names
 
@@ -36,4 +52,11 @@ def test_controller_manager_rbac(cluster, namespace, observed):
         for path in paths:
             assert dig(patch(path).require(), "metadata.annotations", {}).get("kubematrix/by") == user
         assert patch(namespace.path("ServiceAccount", "default")).status == 403
+
+    # A real provider's identity may have these rights, but only by a binding that came with the provider.
+    defaults = [binding["metadata"]["name"] for binding in cluster.list("ClusterRoleBinding", labels=BUILT_IN)]
+    for provider, target in itertools.product(PROVIDERS, [("nodes", ""), ("services", "status")]):
+        right = right_to_patch(cluster, provider, *target)
+        by_default = any(f'Binding "{name}"' in right.get("reason", "") for name in defaults)
+        assert not (right["allowed"] and by_default), f"{provider} has a right of Kubernetes' own: {right}"
     return observed.present()

@@ -48,8 +48,9 @@ def test_load_balancer_provisioned(cluster, namespace, observed):
         assert held, f"the Service did not wait for its balancer's removal: {change}"
         namespace.wait_gone("Service", "web")
         namespace.until(
-            "the node port to close",
+            "the node port to refuse",
             lambda: ask_backend(provider, backend, node_port),
-            lambda answer: answer != (200, "web\n"),
+            lambda answer: answer[1].startswith("ConnectionRefusedError"),
         )
+    wait_for_answer(f"{namespace.get('Pod', 'web')['status']['podIP']}:8080")
     return observed.present()

@@ -13,7 +13,7 @@ from ..setups import real_nodes, special
     follows="control-plane",
     docs=["https://kubernetes.io/docs/tasks/administer-cluster/running-cloud-controller/", "https://kep.k8s.io/2392"],
     setup=special,
-    seconds=6,
+    seconds=14,
 )
 def test_uninitialized_taint(cluster, namespace, observed):
     """A kubelet with --cloud-provider=external MUST register a tainted Node, which takes no pod until initialized.
@@ -36,8 +36,11 @@ def test_uninitialized_taint(cluster, namespace, observed):
             cluster.wait("Node", name, lambda node: UNINITIALIZED not in taint_keys(node), "to be initialized")
         host = namespace.start(namespace.pod("runs"))["spec"]["nodeName"]
 
-    # The kubelet goes on reporting, and leaves the provider's work as it is.
-    assert UNINITIALIZED not in taint_keys(cluster.get("Node", host))
+    # A kubelet reports only what has changed, so give it something to correct.
+    stale = {"status": {"conditions": [{"type": "Ready", "message": "stale"}]}}
+    cluster.patch("Node", host, stale, subresource="status", style="strategic")
+    reported = cluster.wait("Node", host, lambda node: condition(node, "Ready")["message"] != "stale", "to report")
+    assert UNINITIALIZED not in taint_keys(reported), "the kubelet put the taint back"
     changed = cluster.try_patch("Node", host, {"spec": {"providerID": "other://name"}})
     assert changed.refused("spec.providerID"), changed
     return observed.present()

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import subprocess
 import tarfile
 import tempfile
@@ -6,12 +8,25 @@ from pathlib import Path
 import pytest
 
 from kubematrix.parts.release_archives import programs_in, release_archive, unpack
+from kubematrix.testing import scaled
 
 IMAGES = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"]
 TOOLS = ["kubeadm", "kubectl", "kubelet"]
 PROGRAMS = {"server": [*IMAGES, *TOOLS], "node": ["kube-proxy", *TOOLS]}
 IMAGE_FILES = {"server": [f"{name}.{suffix}" for name in IMAGES for suffix in ("tar", "docker_tag")], "node": []}
 ASK_VERSION = {"kubeadm": ["version"], "kubectl": ["version", "--client"]}
+
+
+def digest_in_image(image, program):
+    """Of the program's file in the topmost layer that has one."""
+    digest = None
+    with tarfile.open(image) as tar:
+        for name in json.load(tar.extractfile("manifest.json"))[0]["Layers"]:
+            with tarfile.open(fileobj=tar.extractfile(name)) as layer:
+                for member in layer:
+                    if member.isfile() and member.name.endswith(f"bin/{program}"):
+                        digest = hashlib.sha256(layer.extractfile(member).read()).hexdigest()
+    return digest
 
 
 @pytest.mark.behaviour(
@@ -36,11 +51,18 @@ def test_release_binaries(cluster, observed):
             unpack(archive, wanted, folder)
             for program in programs:
                 command = [folder / program, *ASK_VERSION.get(program, ["--version"])]
-                said = subprocess.run(command, env={"HOME": name}, capture_output=True, text=True, timeout=60).stdout
+                said = subprocess.run(
+                    command,
+                    env={"HOME": name},
+                    capture_output=True,
+                    text=True,
+                    timeout=scaled(60),
+                    preexec_fn=cluster.local_machine().enter_network,
+                ).stdout
                 observed.note(f"{program} of the {part} archive says", said)
                 assert tag in said.replace('"', " ").split(), f"{program} is not {tag}: {said}"
             for image in folder.glob("*.tar"):
                 assert image.with_suffix(".docker_tag").read_text().strip() == tag
-                with tarfile.open(image) as tar:
-                    assert "manifest.json" in tar.getnames(), f"{image.name} is not an image"
+                beside = hashlib.sha256(image.with_suffix("").read_bytes()).hexdigest()
+                assert digest_in_image(image, image.stem) == beside, f"{image.name} holds another {image.stem}"
     return observed.present()

@@ -2,29 +2,50 @@
 
 import re
 
-import pytest
-
 from kubematrix.parts import coredns
+from kubematrix.testing import has_condition
 
 from ..components.kubeadm import listed_images
 
 NOTES = "https://coredns.io/2020/06/15/coredns-1.7.0-release/"
 
 
-def image_under_test(cluster, observed, folder):
-    """The cluster's own CoreDNS. Where it has none in a pod, ours stands in for the one that its kubeadm installs."""
-    if image := coredns.clusters_own_image(cluster):
-        observed.note(f"this is the cluster's own CoreDNS, {image}")
-        return image
+def version_in(image):
+    return [int(number) for number in re.findall(r"\d+", image.partition("@")[0].rpartition(":")[2])[:3]]
+
+
+def metrics_of(namespace, pod):
+    return namespace.fetch("client", f"http://{pod['status']['podIP']}:9153/metrics").stdout
+
+
+def releases_own_pods(cluster, namespace):
+    """The cluster's CoreDNS pods, unless they hold another CoreDNS than their image names, as a built kind image's do.
+
+    It asks from the pod "client".
+    """
+    if not (image := coredns.clusters_own_image(cluster)):
+        return []
+    pods = cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
+    pods = [pod for pod in pods if has_condition(pod, "Ready")]
+    if pods and cluster.offers("flags"):  # a cluster of ours
+        metrics = namespace.until("CoreDNS's metrics", lambda: metrics_of(namespace, pods[0]), judged=False)
+        if version_in(re.search(r'coredns_build_info{.*\bversion="([^"]+)"', metrics)[1]) != version_in(image):
+            return []
+    return pods
+
+
+def stand_in_for_kubeadms(cluster, observed, folder):
+    """Our image, if the release's kubeadm installs a CoreDNS as new. Otherwise the side is absent, and this is None."""
     pinned = listed_images(cluster, folder)["coredns"]
-    if [int(number) for number in re.findall(r"\d+", pinned.rpartition(":")[2])] < [1, 7]:
-        pytest.skip(f"needs a CoreDNS before 1.7.0: this release installs {pinned}. Use --k8s-backend kind.")
+    cluster.stand_in("CoreDNS: only its tag in kubeadm's list is the release's")
+    if version_in(pinned) < [1, 7]:
+        return observed.absent(f"kubeadm installs {pinned}")
     image = coredns.load_image(cluster)
     observed.note(f"{image} stands in for {pinned}, which this release's kubeadm installs")
     return image
 
 
-def create_coredns(namespace, name, image, plugins):
+def create_coredns(namespace, name, image, plugins, **options):
     """It listens on port 1053."""
     namespace.create("configmap.yaml", name=name, data={"Corefile": f".:1053 {{\n{plugins}\n}}\n"})
     container = {
@@ -35,4 +56,6 @@ def create_coredns(namespace, name, image, plugins):
         # Newer images carry this capability on the executable, which can't be started without it.
         "securityContext": {"capabilities": {"add": ["NET_BIND_SERVICE"]}},
     }
-    namespace.create(namespace.pod(name, container=container, volumes=[{"name": "conf", "configMap": {"name": name}}]))
+    namespace.create(
+        namespace.pod(name, container=container, volumes=[{"name": "conf", "configMap": {"name": name}}], **options)
+    )

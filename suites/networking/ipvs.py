@@ -2,7 +2,17 @@
 
 from kubematrix.testing import Setup
 
-SETUP = Setup(proxy_config={"mode": "ipvs"})
+GONE = "1.43"
+"""The plan of KEP-5495, by which IPVS mode is also behind a gate that is off from 1.40."""
+REUSE_MODE = "2"
+"""Neither the kernel's own 1, nor the 0 that kube-proxy used to force."""
+
+
+def ipvs_mode(version):
+    if version.at_least(GONE):
+        return Setup()
+    gates = {"KubeProxyIPVS": True} if version.at_least("1.40") else {}
+    return Setup(gates=gates, proxy_config={"mode": "ipvs"}, sysctls={"net.ipv4.vs.conn_reuse_mode": REUSE_MODE})
 
 
 def start_node_pod(namespace):

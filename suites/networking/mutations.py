@@ -1,6 +1,6 @@
 """Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
 
-from kubematrix.testing.mutations import Mutation
+from kubematrix.testing.mutations import Mutation, rewrites, sets
 
 MUTATIONS = [
     Mutation(
@@ -15,6 +15,25 @@ MUTATIONS = [
         "Services get no Endpoints",
         {"networking/ingress-l7": "each URL to reach its backend"},
         flags=("controller-manager:controllers=*,-endpoint",),
+        shared=True,
+    ),
+    Mutation(
+        "UDP goes to the wrong port",
+        {"networking/service-l4": "an answer over UDP"},
+        before=rewrites(
+            "services",
+            "object.spec.?ports.orValue([]).exists(port, port.protocol == 'UDP')",
+            sets('/spec/ports/" + string(size(object.spec.ports) - 1) + "/targetPort', "9"),
+        ),
+    ),
+    Mutation(
+        "kubeadm installs CoreDNS 1.6",
+        dict.fromkeys(("networking/coredns-metric-names", "networking/coredns-upstream-removed"), "observed absent"),
+        before={
+            "kubeadm": """case "$*" in "config images list"*)
+            "$real" "$@" | /bin/sed 's/coredns:.*/coredns:1.6.7/'; exit
+        esac"""
+        },
         shared=True,
     ),
 ]

@@ -2,6 +2,7 @@
 
 from kubematrix.testing import dig
 
+CONFIRMATIONS = 3
 SLICES = {"by-slice": "answered", "by-endpoints": "refused"}
 ENDPOINTS = {"by-slice": "refused", "by-endpoints": "answered"}
 
@@ -32,6 +33,10 @@ def observe_source_of_backends(namespace, observed, connect):
         lambda seen: seen in (SLICES, ENDPOINTS),
         seconds=45,
     )
+    for _ in range(CONFIRMATIONS):  # one lost connection is no refusal
+        namespace.until("the control Service to answer", lambda: connect(control) == "answered", judged=False)
+        silent = next(name for name, answer in seen.items() if answer == "refused")
+        assert connect(addresses[silent]) != "answered", "kube-proxy routes by both sources"
     if seen == ENDPOINTS:
         return observed.absent("only the Service that is backed by Endpoints answers")
     return observed.present()

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from .coredns import NOTES, create_coredns, image_under_test
+from .coredns import NOTES, create_coredns, metrics_of, releases_own_pods, stand_in_for_kubeadms
 
 NEW = {"coredns_dns_requests_total", "coredns_dns_responses_total"}
 OLD = {"coredns_dns_request_count_total", "coredns_dns_response_rcode_count_total"}
@@ -18,21 +18,27 @@ OLD = {"coredns_dns_request_count_total", "coredns_dns_response_rcode_count_tota
     seconds=7,
 )
 def test_coredns_metric_names(cluster, namespace, observed, tmp_path):
-    """CoreDNS MUST count queries as coredns_dns_requests_total and coredns_dns_responses_total, not by the old names.
+    """The cluster's CoreDNS MUST count queries as coredns_dns_requests_total and coredns_dns_responses_total, and not
+    by the old names. Where the cluster has none of the release's, kubeadm MUST list CoreDNS 1.7.0 or later.
 
-    The change is CoreDNS 1.7.0's, and the timeline is kubeadm's, which installs that from 1.19. The test runs the
-    image of the cluster's own CoreDNS. Without one, conda-forge's CoreDNS stands in, but only for releases whose
-    kubeadm installs 1.7.0 or later.
+    The change is CoreDNS 1.7.0's, and the timeline is kubeadm's, which installs that from 1.19.
     """
 
     def counters_after_a_query():
-        namespace.exec("client", ["timeout", "2", "nslookup", "probe.example.", f"{address}:1053"])
-        metrics = namespace.fetch("client", f"http://{address}:9153/metrics").stdout
-        return sorted(set(re.findall(r"^(\w+)\{.*\} [1-9]", metrics, re.MULTILINE)) & (NEW | OLD))
+        namespace.exec("client", ["timeout", "2", "nslookup", "kubernetes.default.svc.cluster.local.", server])
+        return sorted(set(re.findall(r"^(\w+)\{.*\} [1-9]", metrics_of(namespace, pod), re.MULTILINE)) & (NEW | OLD))
 
-    create_coredns(namespace, "dns", image_under_test(cluster, observed, tmp_path), "whoami\nprometheus :9153")
     namespace.start(namespace.pod("client"))
-    address = namespace.wait_ready("dns")["status"]["podIP"]
+    if pods := releases_own_pods(cluster, namespace):
+        pod, server = pods[0], pods[0]["status"]["podIP"]
+        if not cluster.offers("flags") and not metrics_of(namespace, pod):
+            pytest.skip("needs CoreDNS's metrics on port 9153: this cluster has moved them, or keeps pods from them.")
+    elif image := stand_in_for_kubeadms(cluster, observed, tmp_path):
+        create_coredns(namespace, "dns", image, "whoami\nprometheus :9153")
+        pod = namespace.wait_ready("dns")
+        server = f"{pod['status']['podIP']}:1053"
+    else:
+        return None
     names = set(namespace.until("the query to be counted", counters_after_a_query, lambda names: len(names) >= 2))
     if names == OLD:
         return observed.absent("it counts by the old names")

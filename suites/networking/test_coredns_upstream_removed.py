@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
+from kubematrix.parts.coredns import clusters_own_image
 from kubematrix.testing import dig
 
-from .coredns import NOTES, create_coredns, image_under_test
+from .coredns import NOTES, create_coredns, releases_own_pods, stand_in_for_kubeadms
 
 # Nothing listens at the endpoint. CoreDNS starts all the same, after a few seconds.
 PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}"
@@ -18,22 +21,25 @@ PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}
     seconds=12,
 )
 def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
-    """CoreDNS MUST refuse to start with the option `upstream` in its kubernetes block.
+    """The cluster's CoreDNS MUST refuse to start with the option `upstream`, and its Corefile MUST be without it. Where
+    the cluster has none of the release's, kubeadm MUST list CoreDNS 1.7.0 or later.
 
-    The change is CoreDNS 1.7.0's, and the timeline is kubeadm's, which installs that from 1.19. The test runs the
-    image of the cluster's own CoreDNS. Without one, conda-forge's CoreDNS stands in, but only for releases whose
-    kubeadm installs 1.7.0 or later. Some vendors rewrite the Corefile in an upgrade, which CoreDNS itself doesn't.
+    The change is CoreDNS 1.7.0's, and the timeline is kubeadm's, which installs that from 1.19. Some vendors rewrite
+    the Corefile in an upgrade, which CoreDNS itself doesn't.
     """
 
     def ended(name):
         return dig(namespace.get("Pod", name), "status.containerStatuses[0].state.terminated")
 
     def starts(name):
-        namespace.wait("Pod", name, lambda pod: dig(pod, "status.phase") != "Pending", "to be started")
+        namespace.wait("Pod", name, lambda pod: dig(pod, "status.phase") != "Pending", "to be started", judged=False)
         namespace.until(f"{name} to serve or to end", lambda: ended(name) or "CoreDNS-" in namespace.logs(name))
         return not ended(name)
 
-    image = image_under_test(cluster, observed, tmp_path)
+    namespace.start(namespace.pod("client"))
+    own = releases_own_pods(cluster, namespace)
+    if not (image := clusters_own_image(cluster) if own else stand_in_for_kubeadms(cluster, observed, tmp_path)):
+        return None
     create_coredns(namespace, "with", image, PLUGIN.format(option="upstream"))
     create_coredns(namespace, "without", image, PLUGIN.format(option=""))
     assert starts("without"), namespace.logs("without")
@@ -42,4 +48,7 @@ def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
 
     assert ended("with")["exitCode"] == 1
     assert "unknown property 'upstream'" in namespace.logs("with")
+    if own:
+        corefile = dig(cluster.in_namespace("kube-system").find("ConfigMap", "coredns"), "data.Corefile", "")
+        assert not re.search(r"^\s*upstream\b", corefile, re.MULTILINE), "CoreDNS won't survive its next restart"
     return observed.present()

@@ -1,11 +1,10 @@
-import time
-
 import pytest
+
+from kubematrix.testing import dig
 
 from .slices import NOWHERE, OTHER_NOWHERE, addresses_in, slices_of
 
 MIRROR = "endpointslicemirroring-controller.k8s.io"
-MARGIN_SECONDS = 2
 
 
 @pytest.mark.behaviour(
@@ -28,10 +27,14 @@ def test_endpoint_slices_mirroring(cluster, namespace, observed):
     namespace.create("networking/selectorless-service.yaml", name="manual")
     namespace.create("networking/endpoints.yaml", name="manual", address=NOWHERE)
     if not cluster.find("ClusterRole", "system:controller:endpointslicemirroring-controller"):
+        # The control is the same round trip, by the controller that turns Services into Endpoints.
         namespace.create("service.yaml", name="control")
-        namespace.wait("Endpoints", "control")
-        end = time.monotonic() + MARGIN_SECONDS
-        if not namespace.until("the margin to pass", mirrored, lambda seen: seen or time.monotonic() > end):
+        namespace.wait("Endpoints", "control", judged=False)
+        namespace.patch("Service", "control", {"metadata": {"labels": {"round": "2"}}})
+        namespace.wait("Endpoints", "control", lambda found: dig(found, "metadata.labels.round"), judged=False)
+        namespace.delete("Service", "control")
+        namespace.wait_gone("Endpoints", "control", judged=False)
+        if not mirrored():
             return observed.absent(
                 "there is no role for such a controller, and no slice, though controllers are at work"
             )

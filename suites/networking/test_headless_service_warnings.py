@@ -28,11 +28,16 @@ def test_headless_service_warnings(namespace, observed):
         # Upstream writes one of the fields with a capital.
         return [text.lower() for text in reply.warnings if "headless" in text]
 
-    assert not warnings(**FIELDS), "a Service with an address was warned as a headless one"
+    # With externalIPs, every node's proxy would claim that address.
+    assert not warnings(loadBalancerIP=NOWHERE, sessionAffinity="ClientIP"), (
+        "a Service with an address was warned as a headless one"
+    )
     seen = {field: warnings(clusterIP="None", **{field: value}) for field, value in FIELDS.items()}
     if not any(seen.values()):
         return observed.absent("each was accepted with no warning")
 
     for field, texts in seen.items():
         assert f"spec.{field.lower()} is ignored for headless services" in texts, seen
+        unset = {"loadBalancerIP", "externalIPs"} - {field}
+        assert not any(other.lower() in text for other in unset for text in texts), f"an unset field is warned: {seen}"
     return observed.present()

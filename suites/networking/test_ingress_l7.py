@@ -26,10 +26,10 @@ SERVE = (
     seconds=10,
 )
 def test_ingress_l7(cluster, namespace, observed):
-    """Through an ingress controller, one address MUST route by host and path, and end TLS with the named Secret.
+    """The cluster MUST give an ingress controller what it takes to route by host and path, and to end TLS.
 
-    Kubernetes ships no controller, and vendors bundle their own. Traefik does the routing here, from the Ingress,
-    Services, Endpoints and Secret that it watches on this cluster.
+    Kubernetes ships no controller, so Traefik stands in, and goes straight to the pods. Kubernetes' part is the
+    Ingress, Services, Endpoints and Secret that it watches, and the pods' network. A vendor's controller is not tested.
     """
     for name in sorted(set(BACKENDS.values())):
         namespace.create(namespace.pod(name, SERVE, labels={"app": name}))

@@ -2,7 +2,7 @@ import ipaddress
 
 import pytest
 
-from .ipvs import SETUP, start_node_pod
+from .ipvs import GONE, ipvs_mode, start_node_pod
 from .traffic import wait_for_answer
 
 
@@ -10,9 +10,10 @@ from .traffic import wait_for_answer
     "networking/ipvs-mode",
     default="1.10",
     stable="1.11",
+    until=GONE,
     needs=["controllers", "node", "ipvs"],
     follows="node",
-    setup=SETUP,
+    setup=ipvs_mode,
     docs="https://kubernetes.io/docs/reference/networking/virtual-ips/#proxy-mode-ipvs",
     seconds=8,
 )

@@ -1,44 +1,43 @@
 import pytest
 
+from kubematrix.parts import coredns
+
+from .coredns import create_coredns
 from .traffic import connect, wait_for_answer
 
-PORTS = [
-    {"name": "http", "port": 80, "targetPort": 8080},
-    {"name": "datagrams", "port": 53, "targetPort": 5353, "protocol": "UDP"},
-]
+ANSWER = "203.0.113.77"
+"""Only ever the content of a DNS reply."""
+UDP = {"selector": {"app": "dns"}, "ports": [{"port": 53, "targetPort": 1053, "protocol": "UDP"}]}
 
 
 @pytest.mark.behaviour(
     "networking/service-l4",
     needs=["controllers", "node"],
     docs="https://kubernetes.io/docs/reference/networking/virtual-ips/",
-    seconds=7,
+    seconds=9,
 )
-def test_service_l4(namespace, observed):
-    """A ClusterIP MUST forward TCP and UDP from a pod to its backends, and refuse TCP while it has none.
+def test_service_l4(cluster, namespace, observed):
+    """A ClusterIP MUST carry TCP and UDP from a pod to its backends and back, and refuse TCP while it has none.
 
-    busybox has no UDP server. The witness for UDP is the backend's own count of datagrams for a closed port.
+    busybox has no UDP server, so that backend is a CoreDNS with one made-up name.
     """
-
-    def datagrams():
-        lines = namespace.exec("web", ["cat", "/proc/net/snmp"]).stdout.splitlines()
-        names, values = (line.split() for line in lines if line.startswith("Udp:"))
-        return int(values[names.index("NoPorts")])
-
-    def send_datagram():
-        namespace.exec("client", ["timeout", "1", "nslookup", "probe.example.", address])
-        return datagrams()
-
-    service = {"kind": "Service", "metadata": {"name": "web"}, "spec": {"selector": {"app": "web"}, "ports": PORTS}}
-    address = namespace.create(service)["spec"]["clusterIP"]
+    tcp = namespace.create("service.yaml", name="web")["spec"]["clusterIP"]
+    udp = namespace.create({"kind": "Service", "metadata": {"name": "dns"}, "spec": UDP})["spec"]["clusterIP"]
     namespace.create(namespace.web_pod("web"))
     namespace.start(namespace.pod("client"))
     namespace.wait_ready("web")
-    namespace.until("a refusal, with no backend", lambda: connect(namespace, address), lambda seen: seen == "refused")
-    before = datagrams()
-    assert send_datagram() == before, "a datagram reached a pod that the Service doesn't select"
-
+    namespace.until("a refusal, with no backend", lambda: connect(namespace, tcp), lambda seen: seen == "refused")
     namespace.patch("Pod", "web", {"metadata": {"labels": {"app": "web"}}})
-    wait_for_answer(namespace, address)
-    namespace.until("a datagram to reach the backend", send_datagram, lambda count: count > before)
+    wait_for_answer(namespace, tcp)
+
+    def answers(server):
+        return ANSWER in namespace.exec("client", ["timeout", "2", "nslookup", "probe.example.", server]).stdout
+
+    image = coredns.clusters_own_image(cluster) or coredns.load_image(cluster)
+    create_coredns(namespace, "dns", image, f"hosts {{\n{ANSWER} probe.example\n}}")
+    backend = namespace.wait_ready("dns")["status"]["podIP"]
+    namespace.until("the UDP backend to serve", lambda: answers(f"{backend}:1053"), judged=False)
+    assert not answers(udp), "a datagram reached a pod that the Service doesn't select"
+    namespace.patch("Pod", "dns", {"metadata": {"labels": {"app": "dns"}}})
+    namespace.until("an answer over UDP", lambda: answers(udp))
     return observed.present()

@@ -1,12 +1,22 @@
 import pytest
 
-from kubematrix.testing import dig, has_condition
+from kubematrix.testing import Version, dig, has_condition
 
+from .slices import NOWHERE
 from .zones import FAR, ZONE, zoned_service
 
 MODE = "service.kubernetes.io/topology-mode"
 # Endpoints are shared out by each zone's CPU. Beside this much, the real nodes' doesn't count.
 CPU = "1000000"
+OLD_NAME = "service.kubernetes.io/topology-aware-hints"
+
+
+def keeps_hints(namespace):
+    if not namespace.serves("discovery.k8s.io/v1/EndpointSlice"):
+        return False
+    trial = namespace.render("networking/endpoint-slice.yaml", name="trial", address=NOWHERE)
+    trial["endpoints"][0]["hints"] = {"forZones": [{"name": FAR}]}
+    return dig(namespace.try_create(trial, dry_run=True).require(), "endpoints[0].hints")
 
 
 @pytest.mark.behaviour(
@@ -37,6 +47,11 @@ def test_topology_mode_annotation(cluster, namespace, observed):
         assert not any("topology" in warning for warning in reply.warnings), reply.warnings
         hints, reached = service.hints(), service.reached()
         if reached == {"near", "far"}:
+            if keeps_hints(namespace):
+                service.change(annotations={MODE: None, OLD_NAME: "auto"})
+                assert service.hints() == {"near": [service.zone], "far": [FAR]}, "the old name gives no hints either"
+                proxy = Version.parse(nodes[0]["status"]["nodeInfo"]["kubeletVersion"])
+                assert service.reached() == {"near"} or not proxy.at_least("1.24"), "kube-proxy ignores the hints"
             return observed.absent(f"both zones answer, with the hints {hints}")
         assert (hints, reached) == ({"near": [service.zone], "far": [FAR]}, {"near"})
 

@@ -14,7 +14,10 @@ REQUESTS = 30
 
 
 class ZonedService:
-    """Both backends run on the real node. The Service selects a double of "far", with its address, on a fake node."""
+    """Both backends run on the real node. The Service selects a double of each, with its address, on a fake node.
+
+    So neither counts as being on the client's node.
+    """
 
     def __init__(self, namespace, zone, address, backends):
         self._namespace, self.zone, self._address, self._backends = namespace, zone, address, backends
@@ -56,13 +59,14 @@ def zoned_service(cluster, namespace, cpu="4"):
     service = namespace.create("service.yaml", name="web")["spec"]["clusterIP"]
     node = namespace.start(namespace.pod("client"))["spec"]["nodeName"]
     with in_a_zone(cluster, node) as zone, fake_nodes(cluster, namespace, 0) as nodes:
-        namespace.create(namespace.web_pod("near", labels={"app": "web"}, nodeName=node))
+        namespace.create(namespace.web_pod("near", nodeName=node))
         namespace.create(namespace.web_pod("far", nodeName=node))
-        nodes.add(labels={ZONE: zone}, resources={"cpu": cpu})
+        local = nodes.add(labels={ZONE: zone}, resources={"cpu": cpu})
         remote = nodes.add(labels={ZONE: FAR}, resources={"cpu": cpu})
         near, far = (namespace.wait_ready(name)["status"]["podIP"] for name in ("near", "far"))
-        namespace.create(nodes.pod("far-double", labels={"app": "web"}, nodeName=remote))
-        nodes.mark_ready("far-double", far)
+        for double, host, address in (("near-double", local, near), ("far-double", remote, far)):
+            namespace.create(nodes.pod(double, labels={"app": "web"}, nodeName=host))
+            nodes.mark_ready(double, address)
         zoned = ZonedService(namespace, zone, service, {near: "near", far: "far"})
         zoned.change()
         namespace.until("both backends to answer", zoned.reached, lambda names: names == {"near", "far"})

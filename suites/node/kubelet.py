@@ -34,3 +34,13 @@ def metric(cluster, node, name, /, **labels):
     reply.require()
     series = re.findall(rf"^{name}\{{(.*)\}} (\S+)$", reply.text, re.MULTILINE)
     return sum(float(value) for found, value in series if all(f'{k}="{v}"' in found for k, v in labels.items()))
+
+
+def has_gate_off(cluster, node, gate):
+    """By its own metrics, which tell from 1.26."""
+    reply = ask(cluster, node, "metrics")
+    return bool(re.search(rf'^kubernetes_feature_enabled\{{name="{gate}".*\}} 0$', reply.text, re.MULTILINE))
+
+
+def first_node(cluster):
+    return cluster.nodes()[0]["metadata"]["name"]

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import dig
+
 from .pod_level import DOCS, memory, pod_with
 
 LIMIT = {"containerName": "c0", "resource": "limits.memory", "divisor": "1Mi"}
@@ -32,9 +34,12 @@ def test_downward_api_pod_level_limits(namespace, observed):
         )
         return [int(word) for word in namespace.output_of(name).split()]
 
-    variable, file = report("limited", memory("limits", "128Mi"))
+    variable, file = report("limited", memory("limits", "131Mi"))
+    if own := dig(namespace.get("Pod", "limited"), "spec.containers[0].resources.limits.memory"):
+        assert namespace.list("LimitRange"), f"the container was given a limit of its own, {own}"
+        pytest.skip("needs a container without a memory limit: the cluster's own LimitRange gives it one.")
     observed.note(f"the variable holds {variable}, and the volume {file}")
-    if variable == 128:
+    if variable == 131:
         return observed.present()
     allocatable, _ = report("control", None, nodeName=namespace.get("Pod", "limited")["spec"]["nodeName"])
     assert variable == allocatable

@@ -3,6 +3,7 @@ import pytest
 from kubematrix.parts.dra_driver import dra_api_version, dra_driver, drops_claims
 from kubematrix.testing import dig
 
+from . import kubelet
 from .scheduling import wait_unschedulable
 
 
@@ -34,6 +35,8 @@ def test_dra(cluster, namespace, observed):
     if drops_claims(namespace):
         return observed.absent("resource.k8s.io is served, but a pod's claims are dropped")
     observed.present_so_far("node", "machines", "cluster-changes")
+    if kubelet.has_gate_off(cluster, kubelet.first_node(cluster), "DynamicResourceAllocation"):
+        return observed.absent("the API is there, but the kubelet has the gate off, and takes no driver")
 
     def assert_has_device(pod):
         driver.wait_ready(pod)

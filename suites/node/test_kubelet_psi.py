@@ -30,14 +30,14 @@ def test_kubelet_psi(cluster, namespace, observed):
         reply.require()
         return sorted(set(re.findall(r"^container_(?:pressure_\w+|cpu_usage_seconds_total)", reply.text, re.MULTILINE)))
 
+    if kubelet.metric(cluster, node, "kubernetes_feature_enabled", name="KubeletPSI"):
+        cluster.require("cgroup-v2", "psi")  # a kubelet may leave out what its kernel can't tell
     figures = kubelet.summary(cluster, node)["node"]
     # While any pod on the node is too new to have figures, a kubelet may leave out those of every container.
     names = cluster.until("the containers' metrics", series, lambda names: "container_cpu_usage_seconds_total" in names)
     names.remove("container_cpu_usage_seconds_total")
     observed.note("the series of pressure", names)
     if not dig(figures, "cpu.psi") and not names:
-        if kubelet.metric(cluster, node, "kubernetes_feature_enabled", name="KubeletPSI"):
-            cluster.require("cgroup-v2", "psi")  # a kubelet may leave out what its kernel can't tell
         return observed.absent("neither the summary nor the metrics have it")
     for resource in ("cpu", "memory", "io"):
         assert dig(figures, f"{resource}.psi.some.total") is not None, f"the node has no {resource}.psi"

@@ -21,7 +21,7 @@ def test_pod_level_hugepages_cgroup(cluster, namespace, observed):
     mount = {"volumeMounts": [{"name": "pages", "mountPath": "/pages"}]}
     volumes = [{"name": "pages", "emptyDir": {"medium": "HugePages"}}]
     pod = pod_with(namespace, "huge", resources, container=mount, volumes=volumes)
-    pod["spec"]["securityContext"]["fsGroup"] = 65534  # unlike other empty folders, this one is only root's to write
+    pod["spec"]["securityContext"]["fsGroup"] = pod["spec"]["securityContext"]["runAsUser"]  # else only root may write
     namespace.start(pod)
     limit = cgroup_limit(namespace, "huge", "hugetlb.2MB.max", "hugetlb/hugetlb.2MB.limit_in_bytes")
     if limit == 0:

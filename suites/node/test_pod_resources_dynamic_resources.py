@@ -4,6 +4,8 @@ from kubematrix.parts.dra_driver import dra_api_version, dra_driver, drops_claim
 from kubematrix.parts.pod_resources import PodResources
 from kubematrix.parts.rpc import RpcError
 
+from . import kubelet
+
 
 @pytest.mark.behaviour(
     "node/pod-resources-dynamic-resources",
@@ -26,6 +28,9 @@ def test_pod_resources_dynamic_resources(cluster, namespace, observed):
     """
     if not dra_api_version(cluster) or drops_claims(namespace):
         return observed.absent("a pod can have no claims that could be reported")
+    cluster.require("node")
+    if kubelet.has_gate_off(cluster, kubelet.first_node(cluster), "DynamicResourceAllocation"):
+        return observed.absent("the kubelet has DynamicResourceAllocation off, and takes no driver")
 
     with dra_driver(cluster, namespace) as driver:
         namespace.create(driver.claim("gpu"))

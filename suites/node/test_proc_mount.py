@@ -2,6 +2,8 @@ import pytest
 
 from kubematrix.testing import dig
 
+from .user_namespaces import NEEDS, kubelet_refuses
+
 FIELD = "spec.containers[0].securityContext.procMount"
 
 
@@ -37,13 +39,16 @@ def test_proc_mount(namespace, observed):
         return observed.absent("it is allowed without a user namespace")
     assert dig(private.require(), FIELD) == "Unmasked"
     assert shared.refused(FIELD, "hostUsers"), shared
-    observed.present_so_far("node", "containerd-2")
+    observed.present_so_far(*NEEDS)
 
-    def mounts_under_proc(name, mount):
-        namespace.create(pod(name, mount, hostUsers=False))
+    def mounts_under_proc(name):
         points = [line.split()[1] for line in namespace.output_of(name).splitlines()]
         return [point for point in points if point.startswith("/proc/")]
 
-    assert "/proc/sys" in mounts_under_proc("control", "Default")
-    assert mounts_under_proc("unmasked", "Unmasked") == []
+    namespace.create(pod("control", "Default", hostUsers=False))
+    namespace.create(pod("unmasked", "Unmasked", hostUsers=False))
+    if kubelet_refuses(namespace, "unmasked"):
+        return observed.absent("the API server takes it, but the kubelet refuses a pod with a user namespace")
+    assert "/proc/sys" in mounts_under_proc("control")
+    assert mounts_under_proc("unmasked") == []
     return observed.present()

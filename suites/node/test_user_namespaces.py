@@ -1,5 +1,7 @@
 import pytest
 
+from .user_namespaces import NEEDS, kubelet_refuses
+
 SCRIPT = "cat /proc/self/uid_map"
 
 
@@ -20,17 +22,20 @@ def test_user_namespaces(namespace, observed):
     Linux 6.3 or later too.
     """
 
-    def first_mapping(name, **spec):
-        namespace.create(namespace.pod(name, SCRIPT, **spec))
+    def first_mapping(name):
         return [int(word) for word in namespace.output_of(name).split()[:3]]
 
     reply = namespace.try_create(namespace.pod("private", hostUsers=False), dry_run=True)
     if not reply.dropped("spec.hostUsers"):
         assert reply.require()["spec"]["hostUsers"] is False
-        observed.present_so_far("containerd-2")
+        observed.present_so_far(*NEEDS)
 
-    private = first_mapping("private", hostUsers=False)
-    if private == first_mapping("control", nodeName=namespace.get("Pod", "private")["spec"]["nodeName"]):
+    namespace.create(namespace.pod("private", SCRIPT, hostUsers=False))
+    if kubelet_refuses(namespace, "private"):
+        return observed.absent("the API server kept the field, but the kubelet has the gate off, and refuses the pod")
+    private = first_mapping("private")
+    namespace.create(namespace.pod("control", SCRIPT, nodeName=namespace.get("Pod", "private")["spec"]["nodeName"]))
+    if private == first_mapping("control"):
         how = "the field was dropped" if reply.dropped("spec.hostUsers") else "the kubelet ignored the field"
         return observed.absent(f"{how}, and the pod has the node's users")
     inside, outside, count = private

@@ -18,7 +18,7 @@ LIMIT_CORES = 0.2
     seconds=60,
 )
 def test_windows_cpu_and_stats(cluster, namespace, observed):
-    """On Windows, a CPU limit MUST throttle its container, and the kubelet MUST report the image file system.
+    """On Windows, a CPU limit MUST hold its container within half of it, and the kubelet MUST report imageFs.
 
     The control is the same busy loop with no limit.
     """
@@ -45,4 +45,5 @@ def test_windows_cpu_and_stats(cluster, namespace, observed):
     assert limited < 1.5 * LIMIT_CORES
     if control < 2 * LIMIT_CORES:
         pytest.skip("needs a Windows node with CPU to spare: even the loop without a limit got little")
+    assert limited > 0.5 * LIMIT_CORES, "the limited container was starved"
     return observed.present()

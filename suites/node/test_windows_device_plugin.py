@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from . import kubelet
@@ -17,7 +19,8 @@ def test_windows_device_plugin(cluster, namespace, observed):
     """A Windows kubelet MUST take a device plugin's registration, and allocate its devices through it, exclusively.
 
     One vendor lists this under 1.20; upstream has it from 1.21. Our own plugin runs on Linux alone, so this uses one
-    that is on the node already, whose devices must be free. An older kubelet has none, and is therefore not run.
+    that is on the node already, whose devices must be free. Name its resource in KUBEMATRIX_WINDOWS_DEVICE, as in
+    microsoft.com/directx: without that, a kubelet that refuses it looks like a node without a plugin, and is not run.
     """
 
     def count(node, name, resource):
@@ -25,12 +28,17 @@ def test_windows_device_plugin(cluster, namespace, observed):
             cluster, node["metadata"]["name"], f"kubelet_device_plugin_{name}", resource_name=resource
         )
 
+    named = os.environ.get("KUBEMATRIX_WINDOWS_DEVICE")
     offers = [
         (node, resource, amount)
         for node in windows_nodes(cluster)
         for resource, amount in node["status"]["allocatable"].items()
-        if "/" in resource and amount != "0" and count(node, "registration_total", resource)
+        if (resource == named if named else "/" in resource)
+        and amount != "0"
+        and count(node, "registration_total", resource)
     ]
+    if named and not offers:
+        return observed.absent(f"no Windows kubelet has taken the plugin for {named}")
     if not offers:
         pytest.skip("needs a device plugin that is registered on a Windows node: install one")
     node, resource, amount = offers[0]

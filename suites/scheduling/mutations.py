@@ -1,6 +1,6 @@
 """Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
 
-from kubematrix.testing.mutations import Mutation, misreads, schedules_with
+from kubematrix.testing.mutations import Mutation, misreads, rewrites, schedules_with, sets, together
 
 MUTATIONS = [
     Mutation(
@@ -27,9 +27,26 @@ MUTATIONS = [
     ),
     Mutation(
         "the scheduler takes MostAllocated for LeastAllocated",
-        {"scheduling/most-allocated": "assert 2 == 1"},
+        {"scheduling/most-allocated": "did not join the loaded node"},
         before=misreads("kube-scheduler", "s/MostAllocated/LeastAllocated/"),
         shared=True,
+    ),
+    Mutation(
+        "MostAllocated scores nothing",
+        {"scheduling/most-allocated": "did not join the loaded node"},
+        before=misreads("kube-scheduler", 's/"NodeResourcesFit", "weight"/"ImageLocality", "weight"/'),
+    ),
+    Mutation(
+        "DoNotSchedule is only a strong preference",
+        {"scheduling/topology-spread": "beyond-skew was bound"},
+        before=together(
+            rewrites(
+                "pods",
+                "has(object.spec.topologySpreadConstraints)",
+                sets("/spec/topologySpreadConstraints/0/whenUnsatisfiable", '"ScheduleAnyway"'),
+            ),
+            schedules_with({"score": {"enabled": [{"name": "PodTopologySpread", "weight": 100}]}}),
+        ),
     ),
 ]
 

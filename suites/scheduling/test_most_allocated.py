@@ -3,9 +3,10 @@ import pytest
 from kubematrix.parts.fake_nodes import fake_nodes
 from kubematrix.parts.own_components import own_scheduler
 
-from .placing import place
+from .placing import place, preferring
 
 QUARTER = {"cpu": "1", "memory": "2Gi"}
+SMALL = {"cpu": "100m", "memory": "200Mi"}
 
 
 def packing_profile(version):
@@ -34,7 +35,8 @@ def test_most_allocated(cluster, namespace, observed):
         for name in ("spread-0", "spread-1"):
             namespace.delete("Pod", name, grace_seconds=0)
 
+        (loaded,) = place(namespace, nodes, "load", 1, requests=QUARTER, affinity=preferring(nodes.names[1]))
         with own_scheduler(cluster, namespace.name, packing_profile(cluster.version)):
-            packed = place(namespace, nodes, "packed", 4, requests=QUARTER, schedulerName=namespace.name)
-        assert len(set(packed)) == 1, packed
+            packed = place(namespace, nodes, "packed", 14, requests=SMALL, schedulerName=namespace.name)
+        assert set(packed) == {loaded}, "the pods did not join the loaded node"
     return observed.present()

@@ -27,7 +27,10 @@ CONSTRAINT = {
     seconds=3,
 )
 def test_topology_spread(cluster, namespace, observed):
-    """With maxSkew 1 and DoNotSchedule, pods MUST split evenly over the nodes, though all of them prefer one."""
+    """With maxSkew 1 and DoNotSchedule, pods MUST split evenly over the nodes, or else stay pending.
+
+    All of them prefer one node. When the other is full, only one more may join it.
+    """
     with fake_nodes(cluster, namespace, 2) as nodes:
         preferred, other = nodes.names
         affinity = preferring(preferred)
@@ -39,4 +42,10 @@ def test_topology_spread(cluster, namespace, observed):
             assert chosen == [preferred] * 4
             return observed.absent("the field was dropped, and all pods went to one node")
         assert sorted(chosen) == sorted([preferred, other] * 2)
+
+        assert place(namespace, nodes, "filler", 1, requests={"cpu": "4"}, affinity=preferring(other)) == [other]
+        options = {"requests": {"cpu": "100m"}, "labels": LABELS, "topologySpreadConstraints": [CONSTRAINT]}
+        assert place(namespace, nodes, "within-skew", 1, **options) == [preferred]
+        namespace.create(nodes.pod("beyond-skew", **options))
+        nodes.wait_unschedulable("beyond-skew", "topology spread constraints")
     return observed.present()

@@ -17,12 +17,12 @@ MANAGED = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
 def test_csi_attach(cluster, namespace, observed):
     """A pod's CSI volume MUST get a VolumeAttachment to the pod's node, unless its driver needs none.
 
-    Once that is reported as attached, the Node lists the volume, and when the pod goes, so does the attachment. No
+    Only once that is reported as attached, the Node lists the volume. When the pod goes, so does the attachment. No
     driver runs: the test gives the attacher's answer itself.
     """
-    drivers = {name: f"{name}.{namespace.name}.test" for name in ("skipping", "attaching")}
+    drivers = {name: f"{name}.{namespace.name}.test" for name in ("skipping", "unanswered", "attaching")}
     for name, driver in drivers.items():
-        spec = {"attachRequired": name == "attaching"}
+        spec = {"attachRequired": name != "skipping"}
         cluster.create({"kind": "CSIDriver", "metadata": {"name": driver}, "spec": spec})
 
     with fake_nodes(cluster, namespace, annotations=MANAGED) as nodes:
@@ -37,22 +37,34 @@ def test_csi_attach(cluster, namespace, observed):
             namespace.create(nodes.pod(name, **mounting_claim(name)))
             nodes.wait_bound(name)
 
-        attachment = cluster.until("a VolumeAttachment", attachments)[0]
+        both = cluster.until(
+            "a VolumeAttachment for each volume that needs one", attachments, lambda found: len(found) > 1
+        )
+        (attachment,) = (found for found in both if found["spec"]["attacher"] == drivers["attaching"])
         source = {"persistentVolumeName": volumes["attaching"]}
         assert attachment["spec"] == {"attacher": drivers["attaching"], "nodeName": node, "source": source}
         name = attachment["metadata"]["name"]
-        observed.note("ours: the answer that the volume is attached")
+        cluster.stand_in("the CSI attacher")
         cluster.patch("VolumeAttachment", name, {"status": {"attached": True}}, subresource="status")
         listed = f"kubernetes.io/csi/{drivers['attaching']}^attaching"
-        cluster.wait(
+        listing = cluster.wait(
             "Node",
             node,
             lambda found: listed in [entry["name"] for entry in dig(found, "status.volumesAttached", [])],
             "to list the volume",
         )
-        # The other pod was bound first, so its attachment would be there by now.
-        assert [found["metadata"]["name"] for found in attachments()] == [name]
+        # The other pods were bound first, so whatever they bring about would be there by now.
+        assert not any(entry["name"].endswith("^unanswered") for entry in listing["status"]["volumesAttached"]), (
+            "the Node lists a volume that no attacher has answered for"
+        )
+        assert sorted(found["spec"]["attacher"] for found in attachments()) == [
+            drivers["attaching"],
+            drivers["unanswered"],
+        ]
 
         namespace.delete("Pod", "attaching", grace_seconds=0)
         cluster.wait_gone("VolumeAttachment", name)
+        for found in attachments():  # nobody else would remove it
+            namespace.delete("Pod", "unanswered", grace_seconds=0)
+            cluster.try_delete("VolumeAttachment", found["metadata"]["name"])
     return observed.present()

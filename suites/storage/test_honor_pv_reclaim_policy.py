@@ -57,6 +57,7 @@ def test_honor_pv_reclaim_policy(cluster, namespace, observed):
 
     if FINALIZER not in finalizers:
         # 1.17 may still delete the storage, but nothing holds the volume's object until it has.
+        assert leaked or not cluster.version.at_least("1.18"), "the storage was deleted, though no finalizer held it"
         return observed.absent(f"no finalizer held the volume, and its storage {'stayed' if leaked else 'went anyway'}")
     assert not leaked, "the storage was left behind, in spite of the finalizer"
     return observed.present()

@@ -1,10 +1,14 @@
 import pytest
 
+from kubematrix.binaries import images
 from kubematrix.testing import dig
 
+from ..node import kubelet
 from .volumes import mounting
 
-SCRIPT = "ls /data/bin; touch /data/new 2>&1; grep ' /data ' /proc/mounts"
+OTHER = "localhost/kubematrix/volume:1"
+SCRIPT = "touch /tmp/own; find /data -xdev -name own -o -name sh -o -name only-here; "
+SCRIPT += "touch /data/new 2>&1; grep ' /data ' /proc/mounts"
 
 
 @pytest.mark.behaviour(
@@ -17,7 +21,7 @@ SCRIPT = "ls /data/bin; touch /data/new 2>&1; grep ' /data ' /proc/mounts"
     docs=["https://kubernetes.io/docs/tasks/configure-pod-container/image-volumes/", "https://kep.k8s.io/4639"],
     seconds=2,
 )
-def test_image_volume(cluster, namespace, observed):
+def test_image_volume(cluster, namespace, observed, tmp_path):
     """An image volume MUST show the image's files at its mount, read-only.
 
     It is beta in 1.33 and 1.34, but off by default until 1.35.
@@ -36,10 +40,17 @@ def test_image_volume(cluster, namespace, observed):
     assert dig(volumes, "[0].image.reference") == cluster.image
     assert dig(volumes, "[0].image.pullPolicy") in ("Always", "IfNotPresent")
     observed.present_so_far("node", "containerd-2")
+    if kubelet.has_gate_off(cluster, kubelet.first_node(cluster), "ImageVolume"):
+        return observed.absent("the API server keeps the volume, but the kubelet has the gate off")
 
-    namespace.create(pod(pullPolicy="IfNotPresent"))
+    reference, expected = cluster.image, "/data/bin/sh"
+    if cluster.offers("flags"):  # a cluster of ours, which can be given a second image
+        images.write_archive(tmp_path / "image.tar", [OTHER], [images.layer({"only-here": b"."})], {})
+        cluster.load_image(tmp_path / "image.tar")
+        reference, expected = OTHER, "/data/only-here"
+    namespace.create(pod(reference=reference, pullPolicy="IfNotPresent"))
     *files, refusal, mount = namespace.output_of("reader").splitlines()
-    assert "sh" in files
+    assert expected in files and "/data/tmp/own" not in files, f"the volume is not the image: {files}"
     assert "Read-only file system" in refusal
     assert "ro" in mount.split()[3].split(",")
     return observed.present()

@@ -27,6 +27,9 @@ def test_pvc_events(cluster, namespace, observed):
         "ExternalProvisioning": storage_class("external"),
         "WaitForFirstConsumer": storage_class("delayed", volumeBindingMode="WaitForFirstConsumer"),
     }
+    # Until the controller knows of the classes, it would call them unknown.
+    namespace.create("storage/claim.yaml", name="first", storage_class=classes["WaitForFirstConsumer"])
+    wait_event(namespace, "first", "WaitForFirstConsumer")
     no_volume_matches = {"selector": {"matchLabels": {"nobody.test/label": namespace.name}}}
     for reason, name in classes.items():
         spec = {} if name else no_volume_matches
@@ -36,4 +39,7 @@ def test_pvc_events(cluster, namespace, observed):
     for reason in classes:
         assert wait_event(namespace, reason.lower(), reason)["message"]
         assert namespace.get("PersistentVolumeClaim", reason.lower())["status"]["phase"] == "Pending"
+    for claim, own in {"control": set(), **{reason.lower(): {reason} for reason in classes}}.items():
+        given = {event["reason"] for event in namespace.events(claim)} & set(classes)
+        assert given == own, f"the claim {claim} has the reasons {sorted(given)}"
     return observed.present()

@@ -19,11 +19,13 @@ from kubematrix.upgrade.findings import CONTROL_PLANE, DISRUPTIVE
     seconds=60,
 )
 def test_in_place(cluster, observed):
-    """An upgrade from the previous minor MUST lose no object and roll no workload, and a Service MUST keep answering.
+    """An upgrade from the previous minor MUST roll no workload, block no drain, and lose no object and no request.
 
     It rehearses on a native cluster of its own, with default gates. A new kubelet may restart the containers that a
     drain leaves on its node, as upstream promises nothing for those; the evidence says when it does.
     """
+    if cluster.offers("kubeadm"):
+        pytest.skip("needs the native back end: a rehearsal says nothing of kind's nodes. Use --k8s-backend native.")
     backend = NativeBackend(BackendOptions(mirror=cluster.mirror))
     try:
         releases = route(Version(1, cluster.version.minor - 1), cluster.version, backend.resolve)
@@ -44,12 +46,12 @@ def test_in_place(cluster, observed):
         disruptions = [
             finding
             for finding in step.findings
-            if finding.kind in DISRUPTIVE
+            if finding.kind in (*DISRUPTIVE, "drain-blocked")
             and not (on_node and finding.kind == "restarted" and finding.object.startswith("DaemonSet "))
         ]
         assert not disruptions, f"upgrading {step.part}: {disruptions}"
-        # A drain races kube-proxy, which a busy machine can lose for a moment.
-        allowed = step.requests[0].sent // 10 if on_node else 0
-        assert step.requests[0].sent > 0 and step.requests[0].failed <= allowed, step.requests[0]
+        assert step.requests and all(count.sent for count in step.requests), step.requests
+        lost = [count for count in step.requests if count.failed]
+        assert not lost, f"upgrading {step.part} lost requests: {lost}"
     assert any(step.drained for step in report.steps)
     observed.present()

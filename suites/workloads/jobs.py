@@ -1,4 +1,4 @@
-"""Jobs of two indexes, whose pods end when and how the test says."""
+"""Indexed Jobs, whose pods end when and how the test says."""
 
 from kubematrix.testing import condition, dig, has_condition
 
@@ -12,9 +12,9 @@ def try_create_job(namespace, *, dry_run=False, **fields):
     return namespace.try_create("job.yaml", dry_run=dry_run, name="job", pod=namespace.pod("job", SCRIPT), spec=spec)
 
 
-def running_pods(namespace):
-    """The names of the Job's two pods, by index. Before there were Indexed Jobs, in any order."""
-    pods = namespace.until("the Job's two pods", lambda: namespace.list("Pod"), lambda found: len(found) == 2)
+def running_pods(namespace, count=2):
+    """The names of the Job's pods, by index. Before there were Indexed Jobs, in any order."""
+    pods = namespace.until(f"the Job's {count} pods", lambda: namespace.list("Pod"), lambda found: len(found) == count)
     pods.sort(key=lambda pod: dig(pod, "metadata.annotations", {}).get(INDEX, ""))
     return [namespace.wait_ready(pod["metadata"]["name"])["metadata"]["name"] for pod in pods]
 

@@ -1,5 +1,10 @@
 """Measures, by the container's own clock, how long after a pod's deletion SIGTERM arrives."""
 
+from functools import partial
+
+from kubematrix.testing import ClusterError, scaled
+
+TOLERANCE_SECONDS = 3
 # It prints the node's uptime at SIGTERM, and then stays, so that its log can still be read.
 SCRIPT = "trap 'echo TERM $(cat /proc/uptime)' TERM; touch /tmp/armed; while :; do sleep 86400 & wait; done"
 
@@ -9,11 +14,35 @@ def pod_that_reports_sigterm(namespace, name, pre_stop=None):
     return namespace.pod(name, SCRIPT, container=container, terminationGracePeriodSeconds=120)
 
 
-def seconds_until_sigterm(namespace, name):
-    """Deletes the pod. The result is a little too long, as the clock is read just before the request."""
-    namespace.wait_ready(name)
-    before = namespace.exec(name, "until [ -e /tmp/armed ]; do sleep 0.1; done; cat /proc/uptime").stdout
-    namespace.delete("Pod", name)
-    log = namespace.until(f"SIGTERM in {name}", lambda: namespace.logs(name), lambda text: text.startswith("TERM "))
-    namespace.delete("Pod", name, grace_seconds=0)
-    return float(log.split()[1]) - float(before.split()[0])
+def seconds_until_sigterm(namespace, *names):
+    """Deletes the pods in turn. Each result is a little too long, as the clock is read just before the request."""
+    for name in names:
+        namespace.wait_ready(name)
+    began = {}
+    for name in names:
+        began[name] = namespace.exec(name, "until [ -e /tmp/armed ]; do sleep 0.1; done; cat /proc/uptime").stdout
+        namespace.delete("Pod", name)
+    logs = {
+        name: namespace.until(f"SIGTERM in {name}", partial(namespace.logs, name), lambda log: log.startswith("TERM "))
+        for name in names
+    }
+    for name in names:
+        namespace.delete("Pod", name, grace_seconds=0)
+    return [float(logs[name].split()[1]) - float(began[name].split()[0]) for name in names]
+
+
+def delay_by_hook(namespace, observed, pre_stop):
+    """The seconds to SIGTERM with this hook, and without. A busy node only ever adds, so the least of two counts."""
+    hooks = {"control-1": None, "hooked-1": pre_stop, "control-2": None, "hooked-2": pre_stop}
+    for name, hook in hooks.items():
+        namespace.create(pod_that_reports_sigterm(namespace, name, hook))
+    delays = seconds_until_sigterm(namespace, *hooks)
+    controls, hooked = delays[::2], min(delays[1::2])
+    observed.note(
+        "the seconds until SIGTERM", {name: round(delay, 2) for name, delay in zip(hooks, delays, strict=True)}
+    )
+    if min(controls) > scaled(TOLERANCE_SECONDS):
+        raise ClusterError(
+            f"too slow: the node takes {min(controls):.1f} s to send SIGTERM with no hook. Raise --k8s-timeout-scale."
+        )
+    return hooked, min(controls)

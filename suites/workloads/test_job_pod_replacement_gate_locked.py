@@ -20,7 +20,7 @@ def test_job_pod_replacement_gate_locked(cluster, namespace, observed):
     """The API server MUST refuse to start with JobPodReplacementPolicy turned off.
 
     A release that doesn't know the gate is either older than the feature or has deleted the locked gate. Whether the
-    cluster keeps the Job's field tells the two apart.
+    cluster keeps the Job's field, and counts its terminating pods, tells the two apart.
     """
     run = cluster.run("kube-apiserver", f"--feature-gates={GATE}=false", *DOOMED)
     said = run.stdout + run.stderr
@@ -32,8 +32,11 @@ def test_job_pod_replacement_gate_locked(cluster, namespace, observed):
         return observed.absent("the gate could be turned off")
 
     spec = {"podReplacementPolicy": "Failed"}
-    job = namespace.try_create("job.yaml", dry_run=True, name="job", pod=namespace.pod("job"), spec=spec)
+    job = namespace.try_create("job.yaml", name="job", pod=namespace.pod("job", nodeSelector={"no": "node"}), spec=spec)
     job.require()
     if job.dropped("spec.podReplacementPolicy"):
         return observed.absent("the release has neither the gate nor the feature")
+    cluster.require("controllers")
+    counted = namespace.wait("Job", "job", lambda job: job["status"].get("active"), "to count its pod")
+    assert counted["status"].get("terminating") == 0, "the controller doesn't count terminating pods"
     return observed.present("the gate was deleted, and the feature is always on")

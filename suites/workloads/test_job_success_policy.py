@@ -21,18 +21,25 @@ def test_job_success_policy(namespace, observed):
 
     Some vendors list it under 1.33, where it became stable. It has been on by default since 1.31.
     """
-    reply = try_create_job(namespace, successPolicy={"rules": [{"succeededIndexes": "0"}]})
+    policy = {"rules": [{"succeededIndexes": "1"}]}
+    reply = try_create_job(namespace, completions=3, parallelism=3, successPolicy=policy)
     reply.require()
-    leader, follower = running_pods(namespace)
-    end_pod(namespace, leader, 0)
+    early, leader, follower = running_pods(namespace, 3)
+
+    def succeed(pod, count):
+        end_pod(namespace, pod, 0)
+        job = namespace.wait("Job", "job", lambda job: dig(job, "status.succeeded") == count, f"to count {count}")
+        assert not (has_ended(job) or has_condition(job, "SuccessCriteriaMet")), f"the Job took {pod} for its success"
+
+    succeed(early, 1)
     if reply.dropped("spec.successPolicy"):
-        job = namespace.wait("Job", "job", lambda job: dig(job, "status.succeeded") == 1, "to count one success")
-        assert not has_ended(job), "the Job ended with a pod still running"
+        succeed(leader, 2)
         end_pod(namespace, follower, 0)
         job, end, _ = wait_for_end(namespace)
-        assert (end, job["status"]["succeeded"]) == ("Complete", 2)
-        return observed.absent("the field was dropped, and the Job waited for both pods")
+        assert (end, job["status"]["succeeded"]) == ("Complete", 3)
+        return observed.absent("the field was dropped, and the Job waited for all its pods")
 
+    end_pod(namespace, leader, 0)
     job, *end = wait_for_end(namespace)
     assert end == ["Complete", "SuccessPolicy"]
     assert has_condition(job, "SuccessCriteriaMet")

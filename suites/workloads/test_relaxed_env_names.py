@@ -1,6 +1,6 @@
 import pytest
 
-NAME = "1 a:b~"
+NAME = "1" + "".join(map(chr, range(32, 127))).replace("=", "")
 FIELD = "spec.containers[0].env[0].name"
 
 

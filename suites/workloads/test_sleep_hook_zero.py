@@ -1,10 +1,11 @@
 import pytest
 
-from .termination import pod_that_reports_sigterm, seconds_until_sigterm
+from kubematrix.testing import scaled
 
+from .termination import TOLERANCE_SECONDS, delay_by_hook, pod_that_reports_sigterm, seconds_until_sigterm
+
+FAILED = "FailedPreStopHook"
 HOOK = "spec.containers[0].lifecycle.preStop"
-# A quarter of the pod's grace period, which a hook that never ended would use up. A busy node takes a few seconds.
-PROMPT_SECONDS = 30
 
 
 @pytest.mark.behaviour(
@@ -17,10 +18,10 @@ PROMPT_SECONDS = 30
     needs=["node"],
     follows="control-plane",
     docs=["https://kubernetes.io/docs/concepts/containers/container-lifecycle-hooks/", "https://kep.k8s.io/4818"],
-    seconds=4,
+    seconds=7,
 )
 def test_sleep_hook_zero(namespace, observed):
-    """A preStop sleep of 0 seconds MUST be accepted, and MUST neither fail nor hold back a deleted pod's SIGTERM.
+    """A preStop sleep of 0 seconds MUST be accepted, and MUST neither fail nor hold back SIGTERM by 3 s or more.
 
     Some vendors' notes credit this to PodLifecycleSleepAction. Upstream, the zero value has a gate of its own.
     """
@@ -28,7 +29,7 @@ def test_sleep_hook_zero(namespace, observed):
     def pod(seconds):
         return pod_that_reports_sigterm(namespace, "hooked", {"sleep": {"seconds": seconds}})
 
-    reply = namespace.try_create(pod(0))
+    reply = namespace.try_create(pod(0), dry_run=True)
     if reply.refused(HOOK, "must specify a handler type") or reply.dropped(f"{HOOK}.sleep"):
         return observed.absent("there is no sleep action at all")
     if reply.refused(f"{HOOK}.sleep", "must be greater than 0"):
@@ -38,8 +39,14 @@ def test_sleep_hook_zero(namespace, observed):
 
     negative = namespace.try_create(pod(-1), dry_run=True)
     assert negative.refused(f"{HOOK}.sleep"), negative
-    delay = seconds_until_sigterm(namespace, "hooked")
-    observed.note(f"SIGTERM came after {delay:.2f} s")
-    assert delay < PROMPT_SECONDS, "the hook held back SIGTERM"
-    assert "FailedPreStopHook" not in [event.get("reason") for event in namespace.events("hooked")]
+    namespace.create(pod_that_reports_sigterm(namespace, "failing", {"exec": {"command": ["false"]}}))
+    hooked, control = delay_by_hook(namespace, observed, {"sleep": {"seconds": 0}})
+    assert hooked - control < scaled(TOLERANCE_SECONDS), f"the hook held back SIGTERM for {hooked - control:.1f} s"
+
+    def failed_hooks():
+        return {event["involvedObject"]["name"] for event in namespace.events() if event["reason"] == FAILED}
+
+    # A kubelet sends its events in order, so those of the earlier pods have come before this one's.
+    seconds_until_sigterm(namespace, "failing")
+    assert namespace.until(f"the event {FAILED}", failed_hooks, lambda pods: "failing" in pods) == {"failing"}
     return observed.present()

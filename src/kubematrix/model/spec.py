@@ -1,6 +1,7 @@
 """What a cluster is to be. Tests with an equal spec share one cluster."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,11 +31,18 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Top-level fields of the KubeProxyConfiguration."""
     files: dict[str, str] = {}
     """Text files by name. A flag refers to one as "{files}/NAME"."""
+    sysctls: dict[str, str] = {}
+    """Of each node's own network, as net.ipv4.ip_forward. They are set before its kubelet and kube-proxy start."""
 
     def __post_init__(self) -> None:
         for component in (*self.flags, *self.env):
             if component not in COMPONENTS:
                 raise unknown_choice("component", component, COMPONENTS)
+        for name, value in self.sysctls.items():
+            if not (re.fullmatch(r"net(\.[\w-]+)+", name) and re.fullmatch(r"[\w ,-]+", value)):
+                raise InputError(
+                    f"a Setup can't set the sysctl {name} to {value!r}. Only those of net.* are a node's own."
+                )
         for name in self.files:
             if name in ("", ".", "..") or "/" in name or "\\" in name:
                 raise InputError(f"{name!r} can't name a file of a Setup. Use a plain name, with no folder.")
@@ -53,6 +61,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             kubelet_config=self.kubelet_config | other.kubelet_config,
             proxy_config=self.proxy_config | other.proxy_config,
             files=self.files | other.files,
+            sysctls=self.sysctls | other.sysctls,
         )
 
 

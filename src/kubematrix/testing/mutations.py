@@ -5,6 +5,7 @@ An area's `mutations.py` lists them as `MUTATIONS`, and gives the reason for hav
 
 import json
 import shlex
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -56,20 +57,34 @@ def schedules_with(plugins: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def meanwhile(script: str) -> dict[str, str]:
-    """For `before`: a script that runs beside the control plane until it ends, with `kubectl` as its administrator."""
+def together(*changes: Mapping[str, str]) -> dict[str, str]:
+    """For `before`: several of these at once."""
+    programs = {program for change in changes for program in change}
+    return {program: "\n".join(change.get(program, "") for change in changes) for program in programs}
+
+
+def beforehand(script: str) -> dict[str, str]:
+    """For `before`: a script that runs before the controllers start, with `kubectl` as the cluster's administrator."""
     return {
-        "kube-scheduler": f"""case "$*" in *--kubeconfig=*) (
+        "kube-controller-manager": f"""case "$*" in *--kubeconfig=*) (
+            PATH=/usr/bin:/bin
             kubectl() {{ "${{0%/*}}/kubectl" --kubeconfig="$HOME/kubeconfig" --server=https://127.0.0.1:6443 "$@"; }}
             {script}
-        ) & esac"""
+        ) esac"""
     }
 
 
+def meanwhile(script: str) -> dict[str, str]:
+    """As `beforehand`, for a script that runs beside the control plane until it ends."""
+    return beforehand(f"({script}) &")
+
+
 def rewrites(resource: str, when: str, patch: str) -> dict[str, str]:
-    """For `before`, on 1.34 or 1.35: new objects of a core resource get a JSON patch. `when` and `patch` are CEL."""
-    head = {"apiVersion": "admissionregistration.k8s.io/v1beta1", "metadata": {"name": f"broken-{resource}"}}
-    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}
+    """For `before`, on 1.34 or 1.35: new objects, as "pods" or "jobs.batch", get a JSON patch. Both others are CEL."""
+    name = f"broken-{zlib.crc32((when + patch).encode())}"
+    head = {"apiVersion": "admissionregistration.k8s.io/v1beta1", "metadata": {"name": name}}
+    plural, _, group = resource.partition(".")
+    rule = {"apiGroups": [group], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [plural]}
     policy = {
         "matchConstraints": {"resourceRules": [rule]},
         "matchConditions": [{"name": "when", "expression": when}],
@@ -78,9 +93,15 @@ def rewrites(resource: str, when: str, patch: str) -> dict[str, str]:
     }
     items = [
         head | {"kind": "MutatingAdmissionPolicy", "spec": policy},
-        head | {"kind": "MutatingAdmissionPolicyBinding", "spec": {"policyName": f"broken-{resource}"}},
+        head | {"kind": "MutatingAdmissionPolicyBinding", "spec": {"policyName": name}},
     ]
     manifest = shlex.quote(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
     serves = "--feature-gates=MutatingAdmissionPolicy=true --runtime-config=admissionregistration.k8s.io/v1beta1=true"
-    creates = meanwhile(f"printf %s {manifest} | kubectl create --validate=false -f -")
+    # The API server reads its policies once a second.
+    creates = beforehand(f"printf %s {manifest} | kubectl create --validate=false -f - && sleep 2")
     return {"kube-apiserver": f'set -- "$@" {serves}'} | creates
+
+
+def sets(path: str, value: str) -> str:
+    """For `rewrites`: the patch that puts this CEL value at this JSON pointer."""
+    return f'[JSONPatch{{op: "add", path: "{path}", value: {value}}}]'

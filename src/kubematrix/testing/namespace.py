@@ -1,6 +1,7 @@
 """The `namespace` fixture: a namespace of the test's own, and the pods in it."""
 
 import math
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -18,6 +19,7 @@ from kubematrix.testing.templates import merged
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 _HOPELESS = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+_LATE = re.compile(r"timed out|[Dd]eadline ?[Ee]xceeded|[Tt]imeout|no relationship found")
 _STARTING = {None, "ContainerCreating", "PodInitializing"}
 
 
@@ -143,7 +145,8 @@ class Namespace(Objects):
             yield
         except WaitExpired as error:
             pods = self.list("Pod", fields={"metadata.name": name} if name else None)
-            error.judged = judged or not pods or any(map(_is_failing, pods))
+            warned = any(_is_complaint(event) for event in self.events(name))
+            error.judged = judged or warned or not pods or any(map(_is_failing, pods))
             raise
         self._context.witness.saw_effect = True
 
@@ -157,6 +160,10 @@ class Namespace(Objects):
 
     def __repr__(self) -> str:
         return f"<Namespace {self.name}>"
+
+
+def _is_complaint(event: Object) -> bool:
+    return event.get("type") == "Warning" and not _LATE.search(event.get("message", ""))
 
 
 def _is_failing(pod: Object) -> bool:

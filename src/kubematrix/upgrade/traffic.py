@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from kubematrix.backends.native.layout import SERVICE_RANGE
 from kubematrix.client.reply import Object, dig
+from kubematrix.model.deadlines import scaled
 from kubematrix.testing.machines import Machine
 from kubematrix.upgrade.findings import Requests
 
@@ -37,7 +38,7 @@ class Target:
     def failure(self, machine: Machine, seconds: float = _ANSWER_SECONDS) -> str | None:
         try:
             with machine.socket() as connection:
-                connection.settimeout(seconds)
+                connection.settimeout(scaled(seconds))
                 connection.connect(self.address)
                 if self.speaks_http:
                     connection.sendall(b"GET / HTTP/1.0\r\n\r\n")

@@ -61,6 +61,10 @@ def mounted_files(spec: Spec) -> dict[str, str]:
     files = {
         **{name: data_file(f"kind-node/{name}").read_text(encoding="utf-8") for name in ("private-sysctls", "seal")},
         "kubelet.conf": f"[Service]\nExecStartPre=/bin/sh {MOUNT}/private-sysctls\n{_NO_METADATA}\n"
+        + "".join(
+            f"ExecStartPre=/bin/sh -c 'echo {value} > /proc/sys/{name.replace('.', '/')}'\n"
+            for name, value in spec.setup.sysctls.items()
+        )
         + "".join(f"Environment={_text(f'{name}={value}').replace('%', '%%')}\n" for name, value in variables),
         "sysctl.conf": "[Service]\nExecStart=\nExecStart=/lib/systemd/systemd-sysctl --prefix=/net\n",
     }

@@ -157,6 +157,10 @@ class Components:
         command = self.runtime.import_command(archive)
         return Process(f"import-{node.name}-task", command, self._env(node), node.name)
 
+    def sysctl(self, node: Node, name: str, value: str) -> Process:
+        command = [str(tools.busybox()), "sysctl", "-w", f"{name}={value}"]
+        return Process(f"sysctl-{node.name}-task", command, {}, node.name)
+
     def kubelet(self, node: Node) -> Process:
         version = self.spec.node_version
         config = {

@@ -115,7 +115,12 @@ class Startup:
         routes = [node.pod_range, *(["default"] if node.number == 1 else [])]  # the way to Services
         links = {tools.RUNC_PREFIX: str(tools.runc().parents[1])}
         self._sandbox.ask("add_node", name=node.name, address=node.address, routes=routes, links=links)
+        for name, value in self._spec.setup.sysctls.items():
+            self._set_sysctl(node, name, value)
         self.spawn(self._components.containerd(node))
+
+    def _set_sysctl(self, node: Node, name: str, value: str) -> None:
+        self._run(self._components.sysctl(node, name, value), f"{name} to be set", f"{name} could not be set")
 
     def _replace_runtime(self, node: Node) -> None:
         found = self._api.get(f"/api/v1/nodes/{node.name}").body
@@ -137,12 +142,14 @@ class Startup:
         self._wait(name, "containerd to serve", booted)
 
     def _import_image(self, node: Node, archive: Path) -> None:
-        task = self._components.image_import(node, archive)
+        self._run(self._components.image_import(node, archive), "the image to load", f"{archive} could not be loaded")
+
+    def _run(self, task: Process, what: str, complaint: str) -> None:
         self.spawn(task)
         try:
-            self._wait(task.name, "the image to load", lambda: self._sandbox.ask("status")[task.name] != "running")
+            self._wait(task.name, what, lambda: self._sandbox.ask("status")[task.name] != "running")
             if self._sandbox.ask("status")[task.name] != 0:
-                raise ClusterError(f"{archive} could not be loaded.{self._sandbox.last_lines(task.name)}")
+                raise ClusterError(f"{complaint}.{self._sandbox.last_lines(task.name)}")
         finally:
             self._sandbox.ask("end", name=task.name, seconds=0)
 

@@ -1,0 +1,12 @@
+"""Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
+
+from kubematrix.testing.mutations import Mutation
+
+MUTATIONS = [
+    Mutation(
+        "the API server never gets GODEBUG",
+        {"auth/webhook-cn-escape-hatch-removed": "never reached the API server"},
+        before={"kube-apiserver": "unset GODEBUG"},
+        shared=True,
+    ),
+]
