@@ -1,4 +1,4 @@
-# Still PID 1, now on the merged root. Sets the machine up as a typical host is, and runs the command.
+# Sets the machine up as a typical host is, and runs the command.
 trap 'sync; /.vm/busybox poweroff -f' EXIT
 set -e
 busybox=/.vm/busybox
@@ -6,11 +6,6 @@ $busybox hostname vm
 $busybox ip link set lo up
 for module in ip_vs ip_vs_rr ip_vs_wrr ip_vs_sh nf_conntrack; do /.vm/modprobe $module; done
 echo 16 > /proc/sys/vm/nr_hugepages
-
-# As under systemd: a login's processes are in a scope, and the root passes on only some controllers.
-echo +memory +pids > /sys/fs/cgroup/cgroup.subtree_control
-$busybox mkdir -p /sys/fs/cgroup/user.slice/session.scope
-echo 0 > /sys/fs/cgroup/user.slice/session.scope/cgroup.procs
 
 $busybox stty -F /dev/ttyS1 -onlcr
 status=0

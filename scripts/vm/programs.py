@@ -1,4 +1,4 @@
-"""qemu and a kernel, from Debian's packages into the cache."""
+"""qemu, a kernel and systemd, from Debian's packages into the cache."""
 
 import lzma
 import shutil
@@ -23,6 +23,11 @@ def qemu():
 def kernel():
     """A folder with vmlinuz, lib/modules, and in boot-modules those that mount the root, in their order."""
     return cache.entry("vm-kernel", _fill_kernel)
+
+
+def systemd():
+    """A tree to lay over the host's root, with the libraries that systemd needs."""
+    return cache.entry("vm-systemd", lambda folder: debian.unpack(["systemd"], folder, dependencies=True))
 
 
 def write_initramfs(path, files):
