@@ -11,8 +11,12 @@ from kubematrix.testing.templates import merged
 
 NODE = {
     "metadata": {"name": "a"},
-    "status": {"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"operatingSystem": "linux"}},
+    "status": {
+        "conditions": [{"type": "Ready", "status": "True"}],
+        "nodeInfo": {"operatingSystem": "linux", "kubeletVersion": "v1.34.3"},
+    },
 }
+READY_BUT_CORDONED = merged(NODE, {"metadata": {"name": "b"}, "spec": {"unschedulable": True}})
 
 
 @pytest.mark.parametrize(
@@ -29,8 +33,9 @@ NODE = {
     ],
 )
 def test_the_need_for_a_node_is_met_exactly_when_a_test_gets_one(change, usable):
-    nodes = [merged(NODE, change)]
+    nodes = [merged(NODE, change), READY_BUT_CORDONED]
     listed = Reply("GET", "/", 200, {}, json.dumps({"items": nodes}).encode())
     api = SimpleNamespace(get=lambda path, **_: listed)
     assert ("node" not in offers.lacks(api, allow_cluster_changes=False)) == usable
-    assert Cluster.nodes(SimpleNamespace(list=lambda kind: nodes)) == (nodes if usable else [])
+    cluster = SimpleNamespace(list=lambda kind: nodes, _access=SimpleNamespace(avoided_nodes=[]))
+    assert Cluster.nodes(cluster) == (nodes[:1] if usable else [])

@@ -54,7 +54,7 @@ def test_every_mount_exists_and_files_are_written_as_given(tmp_path):
 def test_a_kubelet_variable_cant_add_a_line_to_its_unit(value):
     files = config.mounted_files(Spec(release="1.34.3", setup=Setup(env={"kubelet": {"A": value}})))
     *_, line, _ = lines = files["kubelet.conf"].split("\n")
-    assert len(lines) == 4
+    assert len(lines) == 5
     assert json.loads(line.removeprefix("Environment=").replace("%%", "%")) == f"A={value}"
 
 
