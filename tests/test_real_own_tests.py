@@ -110,6 +110,16 @@ def test_the_bundled_suites_run_from_an_empty_folder(installed, tmp_path, cache)
     assert "kubernetes-" in done.stdout.partition("plugins:")[2].partition("\n")[0]
 
 
+@needs_node
+def test_pytest_runs_the_catalogue_in_a_checkout_without_the_development_dependencies(installed, tmp_path, cache):
+    checkout = tmp_path / "checkout"
+    shutil.copytree(ROOT, checkout, symlinks=True, ignore=shutil.ignore_patterns(".*", "reports", "__pycache__"))
+    assert run([installed / "python", "-c", "import hypothesis"], checkout).status == 1
+    chosen = ["networking/service-cidr", "config/immutable-configmap"]
+    done = run([installed / "pytest", "--k8s-version", "1.34", "--k8s-behaviour", ",".join(chosen)], checkout)
+    assert (done.status, done.cells) == (0, {(name, "1.34"): "present" for name in chosen}), done
+
+
 def test_check_finds_its_templates_and_the_examples_rule(installed, tmp_path, cache):
     deploy = ROOT / "examples/greeting-operator/deploy"
     done = run([installed / "kubematrix", "check", deploy, "--k8s-version=1.34", "--html=a.html"], tmp_path)

@@ -82,11 +82,18 @@ def test_fails_on_a_sound_cluster(cluster):
     pytest.fail("on purpose")
 
 
-def test_fails_after_the_node_has_restarted_its_kubelet(cluster):
+def restart_kubelet(cluster):
     def kubelets():
         return {child for child in psutil.Process(cluster.machine().pid).children() if child.name() == "kubelet"}
 
     (first,) = kubelets()
     first.kill()
     cluster.until("another kubelet", lambda: [child.pid for child in kubelets() - {first}])
+
+
+def test_passes_while_the_node_restarts_its_kubelet(cluster):
+    restart_kubelet(cluster)
+
+
+def test_fails_after_that(cluster):
     pytest.fail("on purpose")

@@ -6,19 +6,23 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from kubematrix import backends
 from kubematrix.backends.kind import engine as engines
 from kubematrix.backends.kind import workload
 from kubematrix.binaries import images, tools
 from kubematrix.client.waiting import poll
+from kubematrix.model.spec import Spec
 from tests import host
 from tests.product import KUBEMATRIX, ROOT, SIX, kubematrix, needs_node, run, run_pytest
 
 pytestmark = [pytest.mark.real, needs_node]
 RELEASE = "1.34.3"
+PODS = "/api/v1/namespaces/default/pods"
 KUBECONFIG = b"# the user's own\napiVersion: v1\nkind: Config\n"
 HOLD = "import json, os, sys; print(json.dumps(dict(os.environ)), flush=True); sys.stdin.read()"
 
@@ -70,9 +74,37 @@ def test_auto_starts_two_nodes_with_every_kind_of_setting(engine, tmp_path):
     shutil.copy(Path(__file__).with_name("own_cluster.py"), tmp_path / "test_own.py")
     done = run_pytest("test_own.py", "--k8s-version=1.34", "--k8s-strict", "-n0", cwd=tmp_path)
     cells = done.results["results"]
-    assert [cell["outcome"] for cell in cells] == ["pass"] * 6 + ["fail", "error"], done
+    assert [cell["outcome"] for cell in cells] == ["pass"] * 6 + ["fail", "pass", "error"], done
     assert cells[-1]["reason"].endswith("kubelet has died")
+    assert [problem for problem in done.results["problems"] if "broke during its tests" in problem], done
     assert [cluster["backend"] for cluster in done.results["clusters"]] == ["kind"]
+
+
+def test_neither_a_sealed_node_nor_its_pods_reach_a_neighbour(engine, tmp_path):
+    layer = images.layer({"busybox": tools.busybox().read_bytes(), "index.html": b"hello"})
+    images.write_archive(tmp_path / "image.tar", ["localhost/neighbour:1"], [layer], {})
+    engine.run("load", f"--input={tmp_path}/image.tar")
+    busybox = ["--network=kind", "localhost/neighbour:1", "/busybox"]
+    with ExitStack() as stack:
+        cluster = backends.named("kind").start(Spec(release=RELEASE, sealed=True))
+        stack.callback(cluster.stop)
+        neighbour = engine.run("run", "--detach", *busybox, "httpd", "-f").strip()
+        stack.callback(engine.run, "rm", "--force", neighbour)
+        address = engine.run("inspect", "--format={{.NetworkSettings.Networks.kind.IPAddress}}", neighbour).strip()
+        fetch = ["wget", "-qO-", "-T", "20", f"http://{address}"]
+        assert engine.run("run", "--rm", *busybox, *fetch) == "hello"
+
+        for name, host_network in {"node": True, "pod": False}.items():
+            container = {"name": "main", "image": cluster.access.image, "command": fetch}
+            spec = {"containers": [container], "restartPolicy": "Never", "hostNetwork": host_network}
+            cluster.api.request("POST", PODS, {"metadata": {"name": name}, "spec": spec}).require()
+
+        def phases():
+            return {pod["status"]["phase"] for pod in cluster.api.get(PODS).body["items"]}
+
+        assert poll("the pods to end", phases, {"Failed", "Succeeded"}.issuperset, seconds=120) == {"Failed"}
+        for name in ("node", "pod"):
+            assert "Connection refused" in cluster.api.get(f"{PODS}/{name}/log").text
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -14,11 +14,26 @@ from markdown_it import MarkdownIt
 from kubematrix.model.behaviours import Behaviour, Timeline
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import ClusterRecord, Column, Evidence
-from kubematrix.report import badge, details, html, markdown, store
+from kubematrix.report import badge, details, html, markdown, store, terminal
 from kubematrix.report.matrix import Matrix
 from kubematrix.report.rerun import rerun_command
 from kubematrix.report.timeline import RunTimeline
 from tests.report.samples import cell, large, run_of
+
+
+@pytest.mark.parametrize(
+    ("fields", "caveats"),
+    [
+        ({"depth": "effect"}, set()),
+        ({"depth": "api"}, {"API only"}),
+        ({"depth": "effect", "stand_ins": ["a CSI driver"]}, {"stand-in"}),
+        ({"depth": "api", "stand_ins": ["a CSI driver"]}, {"API only", "stand-in"}),
+    ],
+)
+def test_every_view_says_what_a_verdict_does_not_reach(fields, caveats):
+    results = run_of({"1.34.3": {"a/x": "present"}}, results=[cell("a/x", "1.34.3", "present", **fields)])
+    for view in (terminal, markdown, html):
+        assert {word for word in ("API only", "stand-in") if f"{word}: " in view.render(results)} == caveats
 
 
 def nights(*cells):

@@ -88,7 +88,8 @@ def proxy_operations(spec: Spec) -> list[Object]:
 
 
 def _patches(spec: Spec) -> list[Object]:
-    # With no apiVersion, a patch fits whichever version of kubeadm's API kind chooses.
+    # With no apiVersion, a patch fits whichever version of kubeadm's API kind chooses: from kind 0.32 and Kubernetes
+    # 1.36, it turns these maps of arguments into v1beta4's lists.
     volumes = [{"name": "kubematrix", "hostPath": FILES, "mountPath": FILES}]
     control_plane: Object = {"kind": "ClusterConfiguration"}
     for component, section in _SECTIONS.items():
