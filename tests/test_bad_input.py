@@ -40,6 +40,25 @@ def test_one_message_and_no_traceback(tmp_path, arguments, says):
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "run --k8s-version=1.34",
+        "up 1.34",
+        "check a.yaml --k8s-version=1.34",
+        "check a.yaml --k8s-backend=existing",
+        "diff 1.30 1.34",
+        "bisect workloads/sleep-hook --good=1.30 --bad=1.34",
+        "upgrade 1.33 1.34",
+    ],
+)
+def test_every_command_that_waits_reads_the_timeout_scale(tmp_path, command):
+    (tmp_path / "a.yaml").write_text("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
+    run = kubematrix(*command.split(), "--k8s-timeout-scale=0", cwd=tmp_path)
+    assert run.status in (2, 4), run
+    assert "Give a number above 0" in run.output, run
+
+
+@pytest.mark.parametrize(
     ("values", "says"),
     [
         ({"backend": "minikube"}, "The choices are: auto, existing, kind, native"),

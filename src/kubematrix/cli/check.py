@@ -11,7 +11,6 @@ from typing import Any
 import msgspec
 
 from kubematrix import backends
-from kubematrix.backends.base import BackendOptions
 from kubematrix.backends.cleaning import remove_abandoned
 from kubematrix.backends.selection import select
 from kubematrix.check import runner
@@ -28,7 +27,7 @@ from kubematrix.plugin import settings
 from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.report.matrix import counted
 
-_SHARED = "version backend context node-image binaries mirror feature-gates component-flag max-clusters"
+_SHARED = "version backend context node-image binaries mirror feature-gates component-flag max-clusters timeout-scale"
 _VIEWS = {"markdown": "Markdown", "junit": "JUnit XML", "html": "a page that stands alone"}
 
 
@@ -81,7 +80,7 @@ def _check(given: dict[str, Any], manifests: list[Manifest], namespace: str | No
     if given["backend"] == "existing":
         if given["feature_gates"] or given["component_flag"]:
             raise InputError("an existing cluster's gates and flags can't be set. Use --k8s-backend native or kind.")
-        backend = backends.named("existing", BackendOptions(context=given["context"]))
+        backend = backends.named("existing", settings.backend_options(given))
         select(backend, parse_selectors(given["version"] or ()))
         return runner.check_existing(backend, manifests, namespace)
     if given["context"]:

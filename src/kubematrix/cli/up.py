@@ -14,14 +14,14 @@ from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import resolve
 from kubematrix.report.matrix import counted
 
-_OPTIONS = ("backend", "node-image", "binaries", "mirror", "feature-gates", "component-flag", "node-version")
+_OPTIONS = "backend node-image binaries mirror feature-gates component-flag node-version timeout-scale"
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = 'Standard output is for the shell: eval "$(kubematrix up 1.34)" points kubectl at the cluster.'
     parser.add_argument("release", metavar="VERSION", help="1.34 or 1.34.0")
     parser.add_argument("--nodes", type=int, metavar="N", help="0 is the control plane alone (default: 1, if possible)")
-    add_options(parser, [option for option in OPTIONS if option.name in _OPTIONS])
+    add_options(parser, [option for option in OPTIONS if option.name in _OPTIONS.split()])
 
 
 def run(options: Namespace) -> int:

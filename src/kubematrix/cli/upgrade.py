@@ -18,7 +18,7 @@ from kubematrix.plugin.settings import choose_backend, texts
 from kubematrix.upgrade import Options, rehearse, route
 from kubematrix.upgrade.text import as_text
 
-_OPTIONS = ("backend", "mirror", "feature-gates", "component-flag")
+_OPTIONS = ("backend", "mirror", "feature-gates", "component-flag", "timeout-scale")
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -40,8 +40,8 @@ class Settings(msgspec.Struct, kw_only=True):
     """What had to be guessed in choosing the versions."""
 
 
-def choose_backend(values: Mapping[str, Any]) -> Backend:
-    """`values` holds the options by key, as in {"backend": "native"}."""
+def backend_options(values: Mapping[str, Any]) -> BackendOptions:
+    """Also puts the timeout scale in force."""
     binaries = _text(values, "binaries")
     options = BackendOptions(
         mirror=_text(values, "mirror"),
@@ -53,6 +53,12 @@ def choose_backend(values: Mapping[str, Any]) -> Backend:
         timeout_scale=_factor(values, "timeout_scale"),
     )
     set_timeout_scale(options.timeout_scale)
+    return options
+
+
+def choose_backend(values: Mapping[str, Any]) -> Backend:
+    """`values` holds the options by key, as in {"backend": "native"}."""
+    options = backend_options(values)
     name = backend_name(_text(values, "backend"))
     only_native_can = options.binaries or values.get("node_version")
     return backends.choose("native" if name == "auto" and only_native_can else name, options)
