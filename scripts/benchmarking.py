@@ -17,9 +17,7 @@ def medians(rounds, *measures):
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
-def show(what, ours, reference, limit, unit="s"):
+def show(what, ours, reference, limit=None, unit="s"):
     ratio = ours / reference
-    verdict = "holds" if ratio <= limit else "MISSED"
-    print(
-        f"{what}: {ours:.3g} {unit} / {reference:.3g} {unit} = {ratio:.2f} (at most {limit:g}: {verdict})", flush=True
-    )
+    verdict = f" (at most {limit:g}: {'holds' if ratio <= limit else 'MISSED'})" if limit else ""
+    print(f"{what}: {ours:.3g} {unit} / {reference:.3g} {unit} = {ratio:.2f}{verdict}", flush=True)

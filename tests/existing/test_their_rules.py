@@ -89,7 +89,7 @@ def test_pod_security_and_an_admission_policy_are_named(theirs, tmp_path):
 
 
 QUOTA = """
-QUOTA = {"kind": "ResourceQuota", "apiVersion": "v1", "metadata": {"name": "tight"}, "spec": {"hard": {"secrets": 0}}}
+QUOTA = {"kind": "ResourceQuota", "apiVersion": "v1", "metadata": {"name": "tight"}, "spec": {"hard": {"secrets": "0"}}}
 
 def exceed(namespace):
     namespace.wait("ResourceQuota", "tight", lambda quota: quota["status"].get("used"))
