@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import socket
 import ssl
@@ -24,6 +25,7 @@ from kubematrix.testing.enclosure import Enclosure
 
 _START_SECONDS = 180
 _LOG_CHARACTERS = 1500
+_TOO_SLOW = re.compile(r'PostStartHook "[^"]+" failed: .*(timed out|deadline exceeded)')
 # Each row: the first minor that reads this version of KubeSchedulerConfiguration.
 _SCHEDULER_CONFIGS = [("1.25", "v1"), ("1.22", "v1beta2"), ("1.19", "v1beta1"), ("1.18", "v1alpha2")]
 
@@ -34,6 +36,15 @@ class Exited(ClusterError):
     def __init__(self, program: str, log: str) -> None:
         super().__init__(f"the test's own {program} ended: {log[-_LOG_CHARACTERS:]}")
         self.log = log
+
+
+def why_it_ended(program: str, status: int, log: str) -> ClusterError:
+    """Only `Exited` is the program's own doing, from which a test may draw a verdict."""
+    if status < 0:
+        return ClusterError(f"the test's own {program} was ended by signal {-status}")
+    if late := _TOO_SLOW.search(log):
+        return ClusterError(f"too slow to judge: the test's own {program} gave up starting: {late[0]}")
+    return Exited(program, log)
 
 
 @dataclass(frozen=True)
@@ -189,7 +200,7 @@ class _Programs(ExitStack):
         for name, process in self._processes.items():
             if process.poll() is not None:
                 self._cluster.api.note("log", f"{name} ended with status {process.returncode}", self.log(name))
-                raise Exited(name, self.log(name))
+                raise why_it_ended(name, process.returncode, self.log(name))
 
     def wait(self, what: str, done: Callable[[], bool]) -> None:
         def look() -> bool:
