@@ -63,3 +63,22 @@ def test_the_entry_point_is_named_as_its_module():
     # pytest then skips the installed plugin where a conftest.py has loaded it, and the other way round.
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert project["entry-points"]["pytest11"] == {"kubematrix.plugin": "kubematrix.plugin"}
+
+
+DYING_WORKER = """
+import signal
+
+def pytest_xdist_newgateway():
+    try:
+        signal.raise_signal(signal.SIGINT)
+    finally:
+        raise EOFError("as execnet does when Ctrl-C has reached the worker too")
+"""
+
+
+def test_ctrl_c_while_the_workers_start_is_an_interruption(project, tmp_path):
+    with (tmp_path / "conftest.py").open("a") as conftest:
+        conftest.write(DYING_WORKER)
+    run, _ = project("-n2")
+    assert run.status == pytest.ExitCode.INTERRUPTED, run
+    assert "INTERNALERROR" not in run.output

@@ -27,11 +27,13 @@ class Controller:
         self._interruption = Interruption()
         self._other_failures = 0
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None]:
         self._interruption.install()
         if self._display.enabled and (reporter := session.config.pluginmanager.getplugin("terminalreporter")):
             reporter.showfspath = reporter._show_progress_info = False
+        with self._interruption.prevailing():
+            yield
 
     def pytest_report_header(self) -> list[str]:
         results = self._ledger.results

@@ -2,6 +2,8 @@
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -21,6 +23,16 @@ class Interruption:
     def restore(self) -> None:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
+
+    @contextmanager
+    def prevailing(self) -> Iterator[None]:
+        """Ctrl-C also ends a worker that is starting, and execnet then raises EOFError in the interruption's place."""
+        try:
+            yield
+        except Exception:
+            if self.ending:
+                raise KeyboardInterrupt from None
+            raise
 
     def _interrupt(self, number: int, _: object) -> None:
         if not self.ending:
