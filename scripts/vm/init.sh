@@ -35,6 +35,8 @@ mkdir /merged/.vm
 cp /busybox /merged/.vm/busybox
 ln -s busybox /merged/.vm/modprobe
 echo /.vm/modprobe > /merged/proc/sys/kernel/modprobe
+mkdir -p /merged/etc/modprobe.d
+cp /systemd/usr/lib/modprobe.d/* /merged/etc/modprobe.d/  # busybox reads no other folder
 cp /command.sh /merged/.vm/
 
 # systemd is to boot a machine, with none of the host's own units and mounts.

@@ -54,9 +54,12 @@ def test_controller_manager_rbac(cluster, namespace, observed):
         assert patch(namespace.path("ServiceAccount", "default")).status == 403
 
     # A real provider's identity may have these rights, but only by a binding that came with the provider.
+    has_no_provider = cluster.offers("flags")
     defaults = [binding["metadata"]["name"] for binding in cluster.list("ClusterRoleBinding", labels=BUILT_IN)]
     for provider, target in itertools.product(PROVIDERS, [("nodes", ""), ("services", "status")]):
         right = right_to_patch(cluster, provider, *target)
         by_default = any(f'Binding "{name}"' in right.get("reason", "") for name in defaults)
-        assert not (right["allowed"] and by_default), f"{provider} has a right of Kubernetes' own: {right}"
+        assert not (right["allowed"] and (by_default or has_no_provider)), (
+            f"{provider} has a right of Kubernetes' own: {right}"
+        )
     return observed.present()

@@ -36,11 +36,13 @@ def test_uninitialized_taint(cluster, namespace, observed):
             cluster.wait("Node", name, lambda node: UNINITIALIZED not in taint_keys(node), "to be initialized")
         host = namespace.start(namespace.pod("runs"))["spec"]["nodeName"]
 
-    # A kubelet reports only what has changed, so give it something to correct.
+    # A kubelet reports only what has changed, so give it something to correct. A taint is a write of its own,
+    # which may follow the first report.
     stale = {"status": {"conditions": [{"type": "Ready", "message": "stale"}]}}
-    cluster.patch("Node", host, stale, subresource="status", style="strategic")
-    reported = cluster.wait("Node", host, lambda node: condition(node, "Ready")["message"] != "stale", "to report")
-    assert UNINITIALIZED not in taint_keys(reported), "the kubelet put the taint back"
+    for _ in range(2):
+        cluster.patch("Node", host, stale, subresource="status", style="strategic")
+        reported = cluster.wait("Node", host, lambda node: condition(node, "Ready")["message"] != "stale", "to report")
+        assert UNINITIALIZED not in taint_keys(reported), "the kubelet put the taint back"
     changed = cluster.try_patch("Node", host, {"spec": {"providerID": "other://name"}})
     assert changed.refused("spec.providerID"), changed
     return observed.present()

@@ -2,6 +2,7 @@
 
 import re
 
+from kubematrix.binaries.tools import COREDNS_VERSION
 from kubematrix.parts import coredns
 from kubematrix.testing import has_condition
 
@@ -19,17 +20,22 @@ def metrics_of(namespace, pod):
 
 
 def releases_own_pods(cluster, namespace):
-    """The cluster's CoreDNS pods, unless they hold another CoreDNS than their image names, as a built kind image's do.
+    """The cluster's ready CoreDNS pods, unless they hold our CoreDNS under another's name, as a built kind image's do.
 
     It asks from the pod "client".
     """
     if not (image := coredns.clusters_own_image(cluster)):
         return []
-    pods = cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
-    pods = [pod for pod in pods if has_condition(pod, "Ready")]
-    if pods and cluster.offers("flags"):  # a cluster of ours
+
+    def ready_pods():
+        pods = cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
+        return [pod for pod in pods if has_condition(pod, "Ready")]
+
+    pods = namespace.until("a ready pod of the cluster's CoreDNS", ready_pods, judged=False)
+    if cluster.offers("flags"):  # a cluster of ours
         metrics = namespace.until("CoreDNS's metrics", lambda: metrics_of(namespace, pods[0]), judged=False)
-        if version_in(re.search(r'coredns_build_info{.*\bversion="([^"]+)"', metrics)[1]) != version_in(image):
+        running = version_in(re.search(r'coredns_build_info{.*\bversion="([^"]+)"', metrics)[1])
+        if running == version_in(COREDNS_VERSION) != version_in(image):
             return []
     return pods
 

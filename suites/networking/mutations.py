@@ -18,6 +18,13 @@ MUTATIONS = [
         shared=True,
     ),
     Mutation(
+        "kube-proxy writes no rule for a Service",
+        {"networking/service-l4": "a refusal"},
+        before=rewrites(
+            "services", "true", sets("/metadata/labels", "{'service.kubernetes.io/service-proxy-name': 'another'}")
+        ),
+    ),
+    Mutation(
         "UDP goes to the wrong port",
         {"networking/service-l4": "an answer over UDP"},
         before=rewrites(

@@ -48,7 +48,6 @@ def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
 
     assert ended("with")["exitCode"] == 1
     assert "unknown property 'upstream'" in namespace.logs("with")
-    if own:
-        corefile = dig(cluster.in_namespace("kube-system").find("ConfigMap", "coredns"), "data.Corefile", "")
-        assert not re.search(r"^\s*upstream\b", corefile, re.MULTILINE), "CoreDNS won't survive its next restart"
+    corefile = dig(cluster.in_namespace("kube-system").find("ConfigMap", "coredns"), "data.Corefile", "")
+    assert not re.search(r"^\s*upstream\b", corefile, re.MULTILINE), "CoreDNS won't survive its next restart"
     return observed.present()

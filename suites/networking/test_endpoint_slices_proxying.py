@@ -1,7 +1,7 @@
 import pytest
 
 from .proxying import observe_source_of_backends
-from .traffic import connect
+from .traffic import connect, refusals_on
 
 
 @pytest.mark.behaviour(
@@ -17,10 +17,10 @@ from .traffic import connect
     breaking=True,
     seconds=7,
 )
-def test_endpoint_slices_proxying(namespace, observed):
+def test_endpoint_slices_proxying(cluster, namespace, observed):
     """kube-proxy MUST route by EndpointSlices, and no longer by Endpoints that are not mirrored.
 
     What vendors call "on by default" took three steps: the API in 1.17, the controller in 1.18, kube-proxy in 1.19.
     """
     namespace.start(namespace.pod("client"))
-    observe_source_of_backends(namespace, observed, lambda address: connect(namespace, address))
+    observe_source_of_backends(namespace, observed, lambda address: connect(namespace, address, refusals_on(cluster)))

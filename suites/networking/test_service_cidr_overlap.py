@@ -46,6 +46,7 @@ def test_service_cidr_overlap(cluster, namespace, observed):
     try_range(taken, dry_run=False).require()
     cluster.wait("ServiceCIDR", namespace.name, lambda found: has_condition(found, "Ready"), "to be ready")
     assert has_condition(cluster.get("ServiceCIDR", "kubernetes"), "Ready")
-    twice = namespace.try_create("service.yaml", name="twice", cluster_ip=taken)
-    assert twice.refused("spec.clusterIPs", "already allocated"), f"an address was given out twice: {twice}"
+    for _ in range(20):  # the server asks either of the two ranges, by chance
+        twice = namespace.try_create("service.yaml", name="twice", cluster_ip=taken)
+        assert twice.refused("spec.clusterIPs", "already allocated"), f"an address was given out twice: {twice}"
     return observed.present()

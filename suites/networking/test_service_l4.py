@@ -3,7 +3,7 @@ import pytest
 from kubematrix.parts import coredns
 
 from .coredns import create_coredns
-from .traffic import connect, wait_for_answer
+from .traffic import connect, refusals_on, wait_for_answer
 
 ANSWER = "203.0.113.77"
 """Only ever the content of a DNS reply."""
@@ -26,7 +26,8 @@ def test_service_l4(cluster, namespace, observed):
     namespace.create(namespace.web_pod("web"))
     namespace.start(namespace.pod("client"))
     namespace.wait_ready("web")
-    namespace.until("a refusal, with no backend", lambda: connect(namespace, tcp), lambda seen: seen == "refused")
+    refusals = refusals_on(cluster)
+    namespace.until("a refusal", lambda: connect(namespace, tcp, refusals), lambda seen: seen == "refused")
     namespace.patch("Pod", "web", {"metadata": {"labels": {"app": "web"}}})
     wait_for_answer(namespace, tcp)
 

@@ -52,6 +52,9 @@ def test_topology_mode_annotation(cluster, namespace, observed):
                 assert service.hints() == {"near": [service.zone], "far": [FAR]}, "the old name gives no hints either"
                 proxy = Version.parse(nodes[0]["status"]["nodeInfo"]["kubeletVersion"])
                 assert service.reached() == {"near"} or not proxy.at_least("1.24"), "kube-proxy ignores the hints"
+            else:
+                gate_is_on = cluster.gates.get("TopologyAwareHints", cluster.version.at_least("1.24"))
+                assert not gate_is_on, "the API server drops hints, though their gate is on"
             return observed.absent(f"both zones answer, with the hints {hints}")
         assert (hints, reached) == ({"near": [service.zone], "far": [FAR]}, {"near"})
 

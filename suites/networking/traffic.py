@@ -1,15 +1,20 @@
 """Connects to a Service from the pod "client"."""
 
-# The last two are those of proxies other than kube-proxy, such as Cilium. A timeout is never one.
-REFUSALS = ("Connection refused", "Operation not permitted", "No route to host")
+KUBE_PROXY = ("Connection refused",)
+ANY_PROXY = (*KUBE_PROXY, "Operation not permitted", "No route to host")  # as Cilium's
 
 
-def connect(namespace, address):
+def refusals_on(cluster):
+    """On a cluster of ours, "No route to host" is what a Service gives that has no rule at all."""
+    return KUBE_PROXY if cluster.offers("flags") else ANY_PROXY
+
+
+def connect(namespace, address, refusals=KUBE_PROXY):
     """Says "answered" for the pod "web", "refused", or else what wget printed."""
     output = namespace.fetch("client", f"http://{address}/")
     if output.stdout == "web\n":
         return "answered"
-    return "refused" if any(words in output.stderr for words in REFUSALS) else output.stdout + output.stderr
+    return "refused" if any(words in output.stderr for words in refusals) else output.stdout + output.stderr
 
 
 def wait_for_answer(namespace, address):

@@ -14,20 +14,20 @@ def test_pod_level_request_defaulting(cluster, namespace, observed):
 
     The scheduler must count it.
     """
-    limit = memory("limits", "256Mi")
+    limit = memory("limits", "256Gi")
     summed = namespace.try_create(
-        pod_with(namespace, "summed", limit, memory("requests", "64Mi"), memory("requests", "32Mi")), dry_run=True
+        pod_with(namespace, "summed", limit, memory("requests", "64Gi"), memory("requests", "32Gi")), dry_run=True
     )
     bare = namespace.try_create(pod_with(namespace, "bare", limit, {}, {}), dry_run=True)
     if summed.dropped("spec.resources") and bare.dropped("spec.resources"):
         return observed.absent("the field was silently dropped")
-    assert dig(summed.require(), "spec.resources.requests.memory") == "96Mi"
-    assert dig(bare.require(), "spec.resources.requests.memory") == "256Mi"
+    assert dig(summed.require(), "spec.resources.requests.memory") == "96Gi"
+    assert dig(bare.require(), "spec.resources.requests.memory") == "256Gi"
     observed.present_so_far("controllers", "cluster-changes")
 
-    with fake_nodes(cluster, namespace, resources={"memory": "255Mi"}) as nodes:
+    with fake_nodes(cluster, namespace, resources={"memory": "255Gi"}) as nodes:
         namespace.create(pod_with(namespace, "too-large", limit, {}, {}, **nodes.placement))
         nodes.wait_unschedulable("too-large", "Insufficient memory")
-        namespace.create(pod_with(namespace, "fits", limit, memory("requests", "96Mi"), {}, **nodes.placement))
+        namespace.create(pod_with(namespace, "fits", limit, memory("requests", "96Gi"), {}, **nodes.placement))
         nodes.wait_bound("fits")
     return observed.present()

@@ -1,6 +1,6 @@
 """Pods with hostUsers false."""
 
-from kubematrix.testing import dig
+from kubematrix.testing import WaitExpired, dig
 
 NEEDS = ("node", "containerd-2", "user-namespaces")
 REFUSAL = 'feature gate "UserNamespacesSupport" is disabled'
@@ -14,4 +14,9 @@ def kubelet_refuses(namespace, pod):
             return "refused"
         return dig(namespace.get("Pod", pod), "status.phase") != "Pending"
 
-    return namespace.until(f"{pod} to be started or refused", decided) == "refused"
+    try:
+        return namespace.until(f"{pod} to be started or refused", decided, judged=False) == "refused"
+    except WaitExpired as error:
+        # The runtime may copy the image for a first user namespace, so being late is no verdict.
+        error.judged = any(event.get("type") == "Warning" for event in namespace.events(pod))
+        raise

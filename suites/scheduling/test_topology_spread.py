@@ -43,8 +43,9 @@ def test_topology_spread(cluster, namespace, observed):
             return observed.absent("the field was dropped, and all pods went to one node")
         assert sorted(chosen) == sorted([preferred, other] * 2)
 
-        assert place(namespace, nodes, "filler", 1, requests={"cpu": "4"}, affinity=preferring(other)) == [other]
-        options = {"requests": {"cpu": "100m"}, "labels": LABELS, "topologySpreadConstraints": [CONSTRAINT]}
+        # Of 4 cores, one is left for a DaemonSet's pods, which is too little for ours.
+        assert place(namespace, nodes, "filler", 1, requests={"cpu": "3"}, affinity=preferring(other)) == [other]
+        options = {"requests": {"cpu": "1100m"}, "labels": LABELS, "topologySpreadConstraints": [CONSTRAINT]}
         assert place(namespace, nodes, "within-skew", 1, **options) == [preferred]
         namespace.create(nodes.pod("beyond-skew", **options))
         nodes.wait_unschedulable("beyond-skew", "topology spread constraints")

@@ -1,5 +1,6 @@
 """Measures, by the container's own clock, how long after a pod's deletion SIGTERM arrives."""
 
+import math
 from functools import partial
 
 from kubematrix.testing import ClusterError, scaled
@@ -11,7 +12,7 @@ SCRIPT = "trap 'echo TERM $(cat /proc/uptime)' TERM; touch /tmp/armed; while :; 
 
 def pod_that_reports_sigterm(namespace, name, pre_stop=None):
     container = {"lifecycle": {"preStop": pre_stop}} if pre_stop else None
-    return namespace.pod(name, SCRIPT, container=container, terminationGracePeriodSeconds=120)
+    return namespace.pod(name, SCRIPT, container=container, terminationGracePeriodSeconds=math.ceil(scaled(120)))
 
 
 def seconds_until_sigterm(namespace, *names):
@@ -31,9 +32,10 @@ def seconds_until_sigterm(namespace, *names):
     return [float(logs[name].split()[1]) - float(began[name].split()[0]) for name in names]
 
 
-def delay_by_hook(namespace, observed, pre_stop):
-    """The seconds to SIGTERM with this hook, and without. A busy node only ever adds, so the least of two counts."""
-    hooks = {"control-1": None, "hooked-1": pre_stop, "control-2": None, "hooked-2": pre_stop}
+def delay_by_sleep(namespace, observed, seconds):
+    """The seconds to SIGTERM with this preStop sleep, and without. A busy node only ever adds, so the least counts."""
+    sleep = {"sleep": {"seconds": seconds}}
+    hooks = {"control-1": None, "hooked-1": sleep, "control-2": None, "hooked-2": sleep, "control-3": None}
     for name, hook in hooks.items():
         namespace.create(pod_that_reports_sigterm(namespace, name, hook))
     delays = seconds_until_sigterm(namespace, *hooks)
@@ -41,8 +43,10 @@ def delay_by_hook(namespace, observed, pre_stop):
     observed.note(
         "the seconds until SIGTERM", {name: round(delay, 2) for name, delay in zip(hooks, delays, strict=True)}
     )
-    if min(controls) > scaled(TOLERANCE_SECONDS):
+    tolerance = scaled(TOLERANCE_SECONDS)
+    explained_by_load = min(controls) <= hooked - seconds - tolerance < max(controls)
+    if min(controls) > tolerance or explained_by_load:
         raise ClusterError(
-            f"too slow: the node takes {min(controls):.1f} s to send SIGTERM with no hook. Raise --k8s-timeout-scale."
+            f"too slow: the node takes {max(controls):.1f} s to send SIGTERM with no hook. Raise --k8s-timeout-scale."
         )
     return hooked, min(controls)

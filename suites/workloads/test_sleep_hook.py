@@ -1,8 +1,10 @@
+import math
+
 import pytest
 
 from kubematrix.testing import scaled
 
-from .termination import TOLERANCE_SECONDS, delay_by_hook, pod_that_reports_sigterm
+from .termination import TOLERANCE_SECONDS, delay_by_sleep, pod_that_reports_sigterm
 
 SECONDS = 7
 SLEEP = {"sleep": {"seconds": SECONDS}}
@@ -28,9 +30,11 @@ def test_sleep_hook(namespace, observed):
         return observed.absent("the sleep was silently dropped")
     reply.require()
 
-    hooked, control = delay_by_hook(namespace, observed, SLEEP)
-    if hooked < SECONDS - 0.01:  # the clock counts in hundredths
-        assert hooked - control < TOLERANCE_SECONDS, f"the sleep was cut short, to {hooked - control:.1f} s"
+    # The sleep grows with the tolerance, or a slow node's own delay could pass for it.
+    seconds, tolerance = math.ceil(scaled(SECONDS)), scaled(TOLERANCE_SECONDS)
+    hooked, control = delay_by_sleep(namespace, observed, seconds)
+    if hooked < seconds - 0.01:  # the clock counts in hundredths
+        assert hooked - control < tolerance, f"the sleep was cut short, to {hooked - control:.1f} s"
         return observed.absent("the API server kept the sleep, but the kubelet did not wait")
-    assert hooked - control < SECONDS + scaled(TOLERANCE_SECONDS), f"the sleep took {hooked - control:.1f} s"
+    assert hooked - control < seconds + tolerance, f"the sleep took {hooked - control:.1f} s"
     return observed.present()

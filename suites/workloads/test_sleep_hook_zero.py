@@ -2,7 +2,7 @@ import pytest
 
 from kubematrix.testing import scaled
 
-from .termination import TOLERANCE_SECONDS, delay_by_hook, pod_that_reports_sigterm, seconds_until_sigterm
+from .termination import TOLERANCE_SECONDS, delay_by_sleep, pod_that_reports_sigterm, seconds_until_sigterm
 
 FAILED = "FailedPreStopHook"
 HOOK = "spec.containers[0].lifecycle.preStop"
@@ -40,7 +40,7 @@ def test_sleep_hook_zero(namespace, observed):
     negative = namespace.try_create(pod(-1), dry_run=True)
     assert negative.refused(f"{HOOK}.sleep"), negative
     namespace.create(pod_that_reports_sigterm(namespace, "failing", {"exec": {"command": ["false"]}}))
-    hooked, control = delay_by_hook(namespace, observed, {"sleep": {"seconds": 0}})
+    hooked, control = delay_by_sleep(namespace, observed, 0)
     assert hooked - control < scaled(TOLERANCE_SECONDS), f"the hook held back SIGTERM for {hooked - control:.1f} s"
 
     def failed_hooks():

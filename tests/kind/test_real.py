@@ -104,7 +104,7 @@ def test_neither_a_sealed_node_nor_its_pods_reach_a_neighbour(engine, tmp_path):
 
         assert poll("the pods to end", phases, {"Failed", "Succeeded"}.issuperset, seconds=120) == {"Failed"}
         for name in ("node", "pod"):
-            assert "Connection refused" in cluster.api.get(f"{PODS}/{name}/log").text
+            assert "Network is unreachable" in cluster.api.get(f"{PODS}/{name}/log").text
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

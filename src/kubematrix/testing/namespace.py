@@ -145,8 +145,7 @@ class Namespace(Objects):
             yield
         except WaitExpired as error:
             pods = self.list("Pod", fields={"metadata.name": name} if name else None)
-            warned = any(_is_complaint(event) for event in self.events(name))
-            error.judged = judged or warned or not pods or any(map(_is_failing, pods))
+            error.judged = judged or _has_complaint(self.events(name), pods) or not pods or any(map(_is_failing, pods))
             raise
         self._context.witness.saw_effect = True
 
@@ -162,8 +161,18 @@ class Namespace(Objects):
         return f"<Namespace {self.name}>"
 
 
-def _is_complaint(event: Object) -> bool:
-    return event.get("type") == "Warning" and not _LATE.search(event.get("message", ""))
+def _has_complaint(events: list[Object], pods: list[Object]) -> bool:
+    """Whether a warning still stands: it is its object's latest event, and that is no pod which is ready or gone."""
+    unready = {pod["metadata"]["name"] for pod in pods if not has_condition(pod, "Ready")}
+    in_order = sorted(events, key=lambda event: event.get("lastTimestamp") or event.get("eventTime") or "")
+    latest = {(dig(event, "involvedObject.kind"), dig(event, "involvedObject.name")): event for event in in_order}
+    return any(
+        event.get("type") == "Warning"
+        and event.get("reason") != "FailedScheduling"  # the pod's own condition says whether that still holds
+        and not _LATE.search(event.get("message", ""))
+        for (kind, name), event in latest.items()
+        if kind != "Pod" or name in unready
+    )
 
 
 def _is_failing(pod: Object) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kubematrix.client.api import Api
 from kubematrix.client.reply import Object, dig, has_condition
 from kubematrix.client.waiting import poll
+from kubematrix.model.deadlines import scaled
 from kubematrix.upgrade.findings import Finding
 from kubematrix.upgrade.snapshot import PODS, controller_of, everything, has_ended, title_of
 
@@ -38,7 +39,7 @@ def drain(api: Api, node: str, seconds: float, watchdog: Callable[[], None]) -> 
         pods, now = everything(api, PODS), time.monotonic()
         if any(map(_is_moving, pods)):
             last_movement = now
-        hopeless = now - last_movement > _PATIENCE_SECONDS or now - began > seconds
+        hopeless = now - last_movement > scaled(_PATIENCE_SECONDS) or now - began > scaled(seconds)
         left = {uid: pod for pod in pods if (uid := pod["metadata"]["uid"]) in wanted}
         for uid, pod in left.items():
             if uid in drained.pods or dig(pod, "metadata.deletionTimestamp"):

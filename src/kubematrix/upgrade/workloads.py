@@ -1,5 +1,6 @@
 """The objects that go through the upgrade, and how they get onto the cluster."""
 
+import math
 import time
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from kubematrix.client.api import Api
 from kubematrix.client.discovery import Discovery, Resource
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
+from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import Version
 from kubematrix.testing import templates
@@ -66,6 +68,7 @@ def title(kind: str, namespace: str | None, name: str) -> str:
 
 
 def bundled(template: str, version: Version, **values: Any) -> list[Item]:
+    values |= {"linger_seconds": min(math.ceil(scaled(3)), 25)}  # within the grace period of a drain
     values |= {"image": WORKLOAD_IMAGE, "v1_or_beta": "v1" if version.at_least("1.21") else "v1beta1"}
     return [Item(template, body) for body in templates.render(f"upgrade/{template}", [], values)]
 
