@@ -12,5 +12,5 @@ MUTATIONS = [
 ]
 
 NO_MUTATION = {
-    "api/crd-name-formats": "it is absent before 1.35, and nothing turns it on earlier",
+    "api/crd-name-formats": "its other side is shown by 1.35, which conda-forge lacks",
 }
