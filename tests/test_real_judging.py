@@ -50,6 +50,14 @@ def test_never(namespace): namespace.wait("ConfigMap", "never", seconds=0.1)
 @row("late-groundwork")
 def test_late_groundwork(namespace): namespace.wait("ConfigMap", "never", seconds=0.1, judged=False)
 
+@row("starved-runtime")
+def test_starved_runtime(namespace):
+    pod = {"kind": "Pod", "name": "a", "namespace": namespace.name}
+    said = "Error: failed to create containerd task: runc create failed: unable to freeze: unknown"
+    event = {"metadata": {"name": "a"}, "involvedObject": pod, "reason": "Failed", "message": said}
+    namespace.create({"apiVersion": "v1", "kind": "Event", **event})
+    assert False, "the pod ended"
+
 @row("lacking", needs=["kubeadm"])
 def test_lacking(cluster): pass
 
@@ -78,6 +86,7 @@ OUTCOMES = {
     "missing-field": "fail",
     "never": "fail",
     "late-groundwork": "error",
+    "starved-runtime": "error",
     "lacking": "not-run",
     "too-soon": "fail",
     "skipped": "not-run",
@@ -102,7 +111,7 @@ def test_the_outcomes_and_pytests_own_count_agree(project, tmp_path, workers):
     run = project(workers)
     assert run.cells == {(f"own/{name}", "1.34"): outcome for name, outcome in OUTCOMES.items()}, run
     assert run.status == 1
-    assert "9 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
+    assert "10 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
     assert "stale known failure: known.yaml:2 lists own/fixed" in run.stdout
     assert [cluster["nodes"] for cluster in run.results["clusters"]] == [0]
     outputs = [run.output, *(path.read_text() for path in [tmp_path / "junit.xml", *tmp_path.glob("reports/*.*")])]

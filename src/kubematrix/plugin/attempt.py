@@ -103,11 +103,13 @@ class Attempt:
         return result
 
     def rule_out_slowness(self, result: Result, error: BaseException | None) -> None:
-        """A wait in vain is a verdict only where the cluster does plain things promptly."""
-        if not (result.outcome == "fail" and isinstance(error, WaitExpired) and self._context):
+        """A failure is a verdict only where containers could start, and a wait's only on a prompt cluster."""
+        if not (result.outcome == "fail" and self._context):
             return
         try:
-            step = pace.slow_step(self._context)
+            step = pace.abandoned_start(self._context)
+            if not step and isinstance(error, WaitExpired):
+                step = pace.slow_step(self._context)
         except KubematrixError as broken:
             step = str(broken)
         if step:

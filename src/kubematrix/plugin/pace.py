@@ -1,8 +1,10 @@
-"""Tells a slow cluster from a wrong one, when a deadline has passed."""
+"""Tells a slow cluster from a wrong one, when a test has failed."""
 
+import re
 import time
 
 from kubematrix.client.evidence import Recorder
+from kubematrix.client.reply import dig
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError, NotRun
@@ -11,6 +13,18 @@ from kubematrix.testing.objects import Context
 
 # An idle cluster takes under a second for a namespace, and about two for a pod.
 _NAMESPACE_SECONDS, _POD_SECONDS = 15, 30
+# runc tries only for a while to freeze a new container on cgroup v1, and containerd waits only so long for its shim.
+_RUNTIME_GAVE_UP = re.compile(r"failed to create containerd task.*(unable to freeze|deadline exceeded)")
+
+
+def abandoned_start(context: Context) -> str | None:
+    """A container of the test's that the runtime gave up starting, as it does on an overloaded node."""
+    for namespace in context.namespaces:
+        events = context.api.quiet.get(f"/api/v1/namespaces/{namespace}/events?fieldSelector=reason=Failed").body
+        for event in dig(events, "items", []):
+            if found := _RUNTIME_GAVE_UP.search(event.get("message", "")):
+                return f"the runtime gave up starting the pod {dig(event, 'involvedObject.name')}: {found[1]}"
+    return None
 
 
 def slow_step(context: Context) -> str | None:
