@@ -199,8 +199,9 @@ class _Programs(ExitStack):
     def check(self) -> None:
         for name, process in self._processes.items():
             if process.poll() is not None:
-                self._cluster.api.note("log", f"{name} ended with status {process.returncode}", self.log(name))
-                raise why_it_ended(name, process.returncode, self.log(name))
+                log = self.log(name)
+                self._cluster.api.note("log", f"{name} ended with status {process.returncode}", log)
+                raise why_it_ended(name, process.returncode, log)
 
     def wait(self, what: str, done: Callable[[], bool]) -> None:
         def look() -> bool:

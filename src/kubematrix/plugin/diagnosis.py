@@ -35,11 +35,10 @@ def gate_hint(context: Context, job: Job) -> str:
 
 def record_events(context: Context) -> None:
     for namespace in context.namespaces:
-        events = context.api.quiet.get(f"/api/v1/namespaces/{namespace}/events").body.get("items") or []
         lines = [
             f"{event.get('type')} {dig(event, 'involvedObject.kind')}/{dig(event, 'involvedObject.name')} "
             f"{event.get('reason')}: {event.get('message')}"
-            for event in events
+            for event in context.events_in(namespace)
         ]
         if lines:
             context.api.recorder.add("event", f"events in {namespace}", "\n".join(lines))

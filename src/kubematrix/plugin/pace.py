@@ -20,8 +20,7 @@ _RUNTIME_GAVE_UP = re.compile(r"failed to create containerd task.*(unable to fre
 def abandoned_start(context: Context) -> str | None:
     """A container of the test's that the runtime gave up starting, as it does on an overloaded node."""
     for namespace in context.namespaces:
-        events = context.api.quiet.get(f"/api/v1/namespaces/{namespace}/events?fieldSelector=reason=Failed").body
-        for event in dig(events, "items", []):
+        for event in context.events_in(namespace, "Failed"):
             if found := _RUNTIME_GAVE_UP.search(event.get("message", "")):
                 return f"the runtime gave up starting the pod {dig(event, 'involvedObject.name')}: {found[1]}"
     return None

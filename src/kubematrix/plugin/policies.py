@@ -43,8 +43,7 @@ class Policies:
         """A refusal of a Job's or a ReplicaSet's pods goes to its controller, which tells it in an event."""
         for namespace in context.namespaces:
             with suppress(KubematrixError):
-                path = f"/api/v1/namespaces/{namespace}/events?fieldSelector=reason=FailedCreate"
-                self._refusals += [event["message"] for event in dig(context.api.quiet.get(path).body, "items", [])]
+                self._refusals += [event["message"] for event in context.events_in(namespace, "FailedCreate")]
 
     def obstacle(self, within: str | None = None) -> str | None:
         """The reason for `not-run`. With `within`, only a refusal that this text quotes counts."""

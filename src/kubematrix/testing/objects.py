@@ -51,6 +51,11 @@ class Context:
     pod_users: dict[str | None, int] = field(default_factory=dict)
     """By namespace: the uid for our pods, where the cluster prescribes one."""
 
+    def events_in(self, namespace: str, reason: str | None = None) -> list[Object]:
+        """Read for a diagnosis, so the request stays out of the evidence."""
+        params = {"fieldSelector": f"reason={reason}"} if reason else {}
+        return self.api.quiet.get(f"/api/v1/namespaces/{namespace}/events", params=params).body.get("items") or []
+
 
 class Objects:
     """A verb fails the test unless the server agrees. Its `try_` twin returns the reply, whatever it is.
