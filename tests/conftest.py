@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.mirror import Mirror
+from tests.support.mirror import Mirror
 
 with suppress(ModuleNotFoundError):
     from hypothesis import settings
@@ -43,7 +43,7 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """A warm cache in which only this test has clusters. The test fails if any trace of one is left."""
-    from tests import host
+    from tests.support import host
 
     folder = host.private_cache(tmp_path / "cache")
     monkeypatch.setenv("KUBEMATRIX_CACHE", str(folder))

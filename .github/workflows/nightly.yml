@@ -24,8 +24,8 @@ jobs:
     timeout-minutes: 10
     steps:
       - uses: actions/checkout@v5
-      - run: scripts/refresh-kind-images >>"$GITHUB_STEP_SUMMARY"
-      - run: scripts/refresh-end-of-life >>"$GITHUB_STEP_SUMMARY"
+      - run: scripts/ci/refresh-kind-images >>"$GITHUB_STEP_SUMMARY"
+      - run: scripts/ci/refresh-end-of-life >>"$GITHUB_STEP_SUMMARY"
         if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
@@ -52,7 +52,7 @@ jobs:
           path: src/kubematrix/data
       - run: scripts/setup dev
       - id: plan
-        run: scripts/nightly-plan "$VERSIONS" >>"$GITHUB_OUTPUT"
+        run: scripts/ci/nightly-plan "$VERSIONS" >>"$GITHUB_OUTPUT"
 
   test:
     needs: plan
@@ -74,13 +74,13 @@ jobs:
           path: src/kubematrix/data
       - run: scripts/setup
       - name: Make the cache's folder
-        run: scripts/as-root true
+        run: scripts/ci/as-root true
       - uses: actions/cache@v5
         with:
           path: ${{ env.KUBEMATRIX_CACHE }}/programs
           key: programs-${{ matrix.version }}-${{ hashFiles('src/kubematrix/binaries/**', 'src/kubematrix/data/kind*') }}
           restore-keys: programs-${{ matrix.version }}-
-      - run: scripts/as-root scripts/nightly-test "$VERSION" results
+      - run: scripts/ci/as-root scripts/ci/nightly-test "$VERSION" results
         timeout-minutes: 110
       - uses: actions/upload-artifact@v6
         if: always()
@@ -110,7 +110,7 @@ jobs:
           path: history
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: history-
-      - run: scripts/nightly-report "$EXPECTED" results site history
+      - run: scripts/ci/nightly-report "$EXPECTED" results site history
       - uses: actions/cache/save@v5
         if: ${{ !cancelled() && env.VERSIONS == 'supported' }}
         with:
@@ -157,4 +157,4 @@ jobs:
         with:
           path: ${{ env.KUBEMATRIX_CACHE }}/programs
           key: ${{ matrix.script }}-${{ hashFiles('src/kubematrix/binaries/**') }}
-      - run: '"scripts/$SCRIPT"'
+      - run: '"scripts/dev/$SCRIPT"'

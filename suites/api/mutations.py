@@ -1,4 +1,4 @@
-"""Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
+"""Broken clusters on which this area's tests must fail, for scripts/dev/broken-cluster."""
 
 from kubematrix.testing.mutations import Mutation
 

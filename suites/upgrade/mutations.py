@@ -1,4 +1,4 @@
-"""Broken clusters on which this area's tests must fail, for scripts/broken-cluster."""
+"""Broken clusters on which this area's tests must fail, for scripts/dev/broken-cluster."""
 
 NO_MUTATION = {
     "upgrade/in-place": "it upgrades a cluster of its own, from published programs with default settings",

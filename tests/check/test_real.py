@@ -11,8 +11,8 @@ import yaml
 from kubematrix import backends
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
-from tests.check.test_reading import HEAD, MEANINGS
-from tests.product import KUBEMATRIX, ROOT, kubematrix, run
+from tests.manifests.test_reading import HEAD, MEANINGS
+from tests.support.product import KUBEMATRIX, ROOT, kubematrix, run
 
 pytestmark = pytest.mark.real
 MANIFESTS = Path(__file__).parent / "manifests"

@@ -8,7 +8,7 @@ from kubematrix.check.results import Checked, Entry, Finding
 from kubematrix.check.views import html, junit, markdown, terminal
 from kubematrix.cli import check, main
 from kubematrix.manifests import Remark
-from tests.product import KUBEMATRIX, kubematrix
+from tests.support.product import KUBEMATRIX, kubematrix
 
 HOSTILE = "<script>|`[a](b)\x1b[2J"
 VERSIONS = ["1.32.3", "1.33.4", "1.34.3"]

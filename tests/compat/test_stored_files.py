@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote, or ran with. results.json has its own tests, in test_stored.py.
+"""Files that release 0.1.0 wrote, or ran with. results.json has its own tests, in test_stored_results.py.
 
 cluster.json is as written, but for the folders' names. The diff was written from a real one with most facts cut out.
 """
@@ -23,7 +23,7 @@ from kubematrix.model.versions import Version
 from kubematrix.plugin import given
 from kubematrix.plugin.known_files import read_known
 from kubematrix.upgrade.findings import Report
-from tests.test_stored import contains
+from tests.compat.test_stored_results import contains
 
 STORED = Path(__file__).parents[1] / "stored"
 

@@ -7,7 +7,7 @@ import pytest
 from kubematrix import backends
 from kubematrix.diff.topics import DISCOVERED
 from kubematrix.model.spec import Setup, Spec
-from tests.product import kubematrix
+from tests.support.product import kubematrix
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("cache")]
 

@@ -1,4 +1,4 @@
-"""Starts a real Chromium, for the tests and for scripts/screenshot."""
+"""Starts a real Chromium, for the tests and for scripts/dev/screenshot."""
 
 import subprocess
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 
 def find_chromium():
-    script = Path(__file__).parents[2] / "scripts/get-browser"
+    script = Path(__file__).parents[2] / "scripts/dev/get-browser"
     return subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
 
 

@@ -1,4 +1,4 @@
-"""Takes a picture of the report of stored results. scripts/screenshot runs this."""
+"""Takes a picture of the report of stored results. scripts/dev/screenshot runs this."""
 
 import argparse
 import tempfile
@@ -10,7 +10,7 @@ from tests.report.browser import chromium
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="scripts/screenshot", description="Takes a picture of a report.")
+    parser = argparse.ArgumentParser(prog="scripts/dev/screenshot", description="Takes a picture of a report.")
     parser.add_argument("results", type=Path, help="a results.json, a report folder, or a finished page (.html)")
     parser.add_argument("picture", type=Path, help="the PNG file to write")
     parser.add_argument("--baseline", type=Path, nargs="+", default=[], help="earlier results")

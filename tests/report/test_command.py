@@ -5,8 +5,8 @@ import pytest
 from kubematrix.cli import main
 from kubematrix.model.results import ClusterRecord, Skipped
 from kubematrix.report import store
-from tests.product import kubematrix
 from tests.report.samples import run_of, save
+from tests.support.product import kubematrix
 
 
 @pytest.fixture

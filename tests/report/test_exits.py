@@ -12,8 +12,8 @@ from kubematrix.backends.native import NativeBackend
 from kubematrix.binaries import progress
 from kubematrix.cli import main, report
 from kubematrix.model.errors import InputError
-from tests.product import KUBEMATRIX
 from tests.report.samples import run_of, save
+from tests.support.product import KUBEMATRIX
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])

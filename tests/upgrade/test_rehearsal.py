@@ -9,7 +9,7 @@ from kubematrix.cli import main, upgrade
 from kubematrix.client import streams
 from kubematrix.client.reply import dig
 from kubematrix.client.waiting import poll
-from tests.product import kubematrix, needs_node
+from tests.support.product import kubematrix, needs_node
 
 pytestmark = [pytest.mark.real, needs_node]
 SHOP = Path(__file__).with_name("shop.yaml")

@@ -12,7 +12,7 @@ from kubematrix.files import data_file
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.versions import Version
 
-_HEADING = "# The day on which upstream ends each minor's maintenance. scripts/refresh-end-of-life writes this.\n"
+_HEADING = "# The day on which upstream ends each minor's maintenance. scripts/ci/refresh-end-of-life writes this.\n"
 Dates = dict[Version, datetime.date]
 
 

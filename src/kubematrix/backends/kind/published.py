@@ -10,7 +10,9 @@ from kubematrix.files import data_file
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.versions import OLDEST, Version
 
-_HEADING = "# Published kindest/node images, with the kind release of each. scripts/refresh-kind-images writes this.\n"
+_HEADING = (
+    "# Published kindest/node images, with the kind release of each. scripts/ci/refresh-kind-images writes this.\n"
+)
 
 
 class NodeImage(NamedTuple):

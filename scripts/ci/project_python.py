@@ -1,0 +1,1 @@
+../dev/project_python.py
