@@ -1,10 +1,8 @@
 """The API server's own metrics."""
 
-import re
-
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import dig, metric_samples
 
 
 def require_one_server(cluster):
@@ -27,7 +25,8 @@ class Metrics:
 
     def total(self, name, *labels):
         """The sum of the series whose labels hold each of these texts. Label names differ from minor to minor."""
-        return sum(float(value) for found, value in self._series(name) if all(label in found for label in labels))
+        return sum(value for found, value in self._series(name) if all(label in found for label in labels))
 
     def _series(self, name):
-        return re.findall(rf"\n{name}(\{{.*\}})? (\S+)", self._text)
+        samples = metric_samples(self._text, name)
+        return [(",".join(f'{key}="{text}"' for key, text in one.labels.items()), one.value) for one in samples]

@@ -1,8 +1,6 @@
 """What a kubelet tells about itself, through the API server's proxy."""
 
-import re
-
-from kubematrix.testing import dig
+from kubematrix.testing import dig, feature_gates, metric_samples
 
 
 def ask(cluster, node, path):
@@ -32,14 +30,12 @@ def metric(cluster, node, name, /, **labels):
     """The sum of the kubelet's series of this name that have these labels."""
     reply = ask(cluster, node, "metrics")
     reply.require()
-    series = re.findall(rf"^{name}\{{(.*)\}} (\S+)$", reply.text, re.MULTILINE)
-    return sum(float(value) for found, value in series if all(f'{k}="{v}"' in found for k, v in labels.items()))
+    return sum(one.value for one in metric_samples(reply.text, name) if labels.items() <= one.labels.items())
 
 
 def has_gate_off(cluster, node, gate):
     """By its own metrics, which tell from 1.26."""
-    reply = ask(cluster, node, "metrics")
-    return bool(re.search(rf'^kubernetes_feature_enabled\{{name="{gate}".*\}} 0$', reply.text, re.MULTILINE))
+    return feature_gates(ask(cluster, node, "metrics").text).get(gate) is False
 
 
 def first_node(cluster):

@@ -1,7 +1,9 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kubematrix.client.metrics import feature_gates, metric_samples
 from kubematrix.client.reply import Reply, dig
 from kubematrix.client.waiting import WaitExpired, poll
 from tests.support.api_server import Answer, ApiServer
@@ -44,3 +46,32 @@ def test_dig():
 def test_an_expired_wait_shows_the_last_state():
     with pytest.raises(WaitExpired, match=r"for a pod\. Last seen: 'Pending'"):
         poll("a pod", lambda: "Pending", lambda phase: phase == "Running", seconds=0.05)
+
+
+def test_a_reply_may_have_more_than_a_hundred_warnings(tmp_path):
+    with ApiServer(tmp_path) as server:
+        server.answers.append(Answer(201, {}, [("Warning", f'299 - "unknown field {n}"') for n in range(120)]))
+        assert len(server.api().get("/x").warnings) == 120
+
+
+def test_a_wait_hides_only_its_own_threads_requests(tmp_path):
+    with ApiServer(tmp_path) as server, ThreadPoolExecutor(1) as other:
+        server.answers += [Answer(200, {})] * 3
+        api = server.api()
+        ours, theirs = api.unrecorded(), api.unrecorded()
+        with ours:
+            api.get("/hidden")
+            other.submit(api.get, "/beside").result()
+            other.submit(theirs.__enter__).result()
+        other.submit(theirs.__exit__, None, None, None).result()  # so the two waits overlap
+        api.get("/after")
+    assert [entry.title.split()[1] for entry in api.recorder.entries()] == ["/beside", "/after"]
+
+
+def test_metrics_are_read_by_their_exact_name():
+    text = (
+        '# TYPE a_total counter\na_total{path="x\\"} y"} 2\na_total_more 5\na_total 1e3\n'
+        'kubernetes_feature_enabled{name="On",stage=""} 1\nkubernetes_feature_enabled{name="Off",stage="BETA"} 0'
+    )
+    assert [(one.labels, one.value) for one in metric_samples(text, "a_total")] == [({"path": 'x"} y'}, 2), ({}, 1000)]
+    assert feature_gates(text) == {"On": True, "Off": False}

@@ -55,3 +55,21 @@ def test_a_long_record_keeps_its_beginning_and_its_end():
     entries = recorder.entries()
     assert (entries[0].title, entries[10].title, entries[-1].title) == ("0", "440 entries left out", "499")
     assert max(len(entry.detail) for entry in entries) < 3100
+
+
+def test_a_short_secret_is_removed_only_as_a_whole_word_and_never_as_a_name_or_a_boolean():
+    secret = {"kind": "Secret", "metadata": {"name": "shop"}, "stringData": {"a": "admin", "b": "true", "c": "shop"}}
+    later = {"role": "cluster-admin", "immutable": True, "name": "shop", "log": "user:\nadmin"}
+    recorder = Recorder()
+    recorder.request(Reply("POST", SECRETS, 201, {}, b"{}"), secret)
+    assert json.loads(recorder.entries()[0].sent)["stringData"] == dict.fromkeys("abc", "[removed]")
+    assert json.loads(recorder.describe(later)) == later | {"log": "user:\n[removed]"}
+
+
+def test_the_name_of_a_secret_and_the_managers_stay():
+    metadata = {"managedFields": [{"manager": "helm", "fieldsV1": {"f:spec": {}}}]}
+    thing = {"metadata": metadata, "spec": {"existingSecret": "database-login", "clientSecret": SECRET}}
+    evidence = recorded("/apis/a.example/v1/things", thing, later="no Secret database-login")
+    assert (evidence.count("database-login"), "helm" in evidence) == (1, True)
+    assert "f:spec" not in evidence
+    assert SECRET not in evidence

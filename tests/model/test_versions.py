@@ -88,3 +88,11 @@ def test_any_text_parses_or_is_refused_clearly(text):
 def test_the_skew_policy_widened_in_1_28():
     assert [version.minor for version in kubelet_minors(Version(1, 27))] == [25, 26, 27]
     assert [version.minor for version in kubelet_minors(Version(1, 28))] == [25, 26, 27, 28]
+
+
+def test_pre_releases_come_before_their_release_and_vendors_builds_after_it():
+    in_order = ["1.34.9", "1.35", *(f"1.35.0{s}" for s in ["-alpha.3", "-beta.0", "-rc.2", "-rc.10"])]
+    in_order += ["1.35.0", "1.35.0-eks-1", "1.35.1-rc.0", "1.35.1"]
+    assert sorted(in_order[::-1], key=Version.parse) == in_order
+    (span,) = parse_selectors(["1.35.0-rc.2..1.35.0-rc.10"])
+    assert list(map(str, span.members())) == ["1.35.0-rc.2", "1.35.0-rc.10"]

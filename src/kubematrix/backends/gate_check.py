@@ -1,9 +1,9 @@
 """Asks a release's own API server whether it takes a set of feature gates, and serves what they guard."""
 
 import re
-import subprocess
 from collections.abc import Mapping, Sequence
 
+from kubematrix import process
 from kubematrix.client.api import Api
 from kubematrix.model.errors import ClusterError, InputError, unknown_choice
 from kubematrix.model.gates import format_switches, gated_apis
@@ -78,5 +78,5 @@ def _trial(apiserver: Sequence[str], gates: Mapping[str, bool]) -> str:
 
 
 def _output(command: Sequence[str]) -> str:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+    done = process.run(command, seconds=120)
     return done.stdout + done.stderr

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.binaries.progress import fetching
 from kubematrix.model.errors import Unavailable
 
@@ -89,15 +90,7 @@ def _private_apt(source: str | None, suite: str, parent: Path) -> Iterator[tuple
 
 def _run(*command: str, cwd: Path | None = None) -> str:
     try:
-        done = subprocess.run(
-            command,
-            cwd=cwd,
-            env=os.environ | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=1800,
-        )
+        done = process.run(command, seconds=1800, cwd=cwd, env=os.environ | {"LC_ALL": "C"})
     except subprocess.TimeoutExpired:
         raise Unavailable(f"{command[0]} took more than 30 minutes. Check the network.") from None
     if done.returncode:

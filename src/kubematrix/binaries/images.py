@@ -3,12 +3,12 @@
 import hashlib
 import io
 import json
-import subprocess
 import tarfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from kubematrix import process
 from kubematrix.binaries import cache, host, tools
 
 WORKLOAD_IMAGE = "localhost/kubematrix/busybox:1"
@@ -20,7 +20,7 @@ def workload_archive() -> Path:
 
     def fill(folder: Path) -> None:
         busybox = tools.busybox()
-        applets = subprocess.run([busybox, "--list"], capture_output=True, text=True, check=True, timeout=60).stdout
+        applets = process.run([busybox, "--list"], seconds=60, check=True).stdout
         write_workload(folder / "image.tar", busybox.read_bytes(), applets.split())
 
     return cache.entry("workload-image-1", fill) / "image.tar"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.binaries import cache, conda
 from kubematrix.binaries.official import OfficialDownloads
 from kubematrix.model.errors import InputError, Unavailable
@@ -103,7 +104,7 @@ class OwnBuild(Releases):
     def version(self) -> Version:
         apiserver = self._file("kube-apiserver")
         try:
-            output = subprocess.run([apiserver, "--version"], capture_output=True, text=True, timeout=60).stdout
+            output = process.run([apiserver, "--version"], seconds=60).stdout
             return Version.parse((output.split() or [""])[-1])
         except (OSError, subprocess.TimeoutExpired, InputError) as error:
             raise InputError(

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from kubematrix import process
 from kubematrix.binaries import conda, debian, download
 from kubematrix.model.errors import Unavailable
 
@@ -44,7 +45,7 @@ def from_debian(package: str, programs: Sequence[str], *, any_suite: bool = Fals
                     raise Unavailable(f"the package {package} has no {program}")
                 found[0].rename(folder / "bin" / program)
         # Debian 13's builds need a newer C library than the oldest hosts have.
-        if subprocess.run([folder / "bin" / programs[0], "--help"], capture_output=True, timeout=60).returncode:
+        if process.run([folder / "bin" / programs[0], "--help"], seconds=60).returncode:
             raise Unavailable(f"Debian's {package} doesn't run on this host")
 
     return Source(fill, debian.has_apt if any_suite else debian.has_keys)
@@ -90,7 +91,7 @@ def says_version(program: str, fits: str, flag: str = "--version") -> Callable[[
 
     def check(folder: Path) -> None:
         try:
-            done = subprocess.run([folder / program, flag], capture_output=True, text=True, timeout=60)
+            done = process.run([folder / program, flag], seconds=60)
             found = re.search(r"\sv?(\d+\.\d+\.\d+)", done.stdout + done.stderr)
         except (OSError, subprocess.TimeoutExpired):
             found = None

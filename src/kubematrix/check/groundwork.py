@@ -4,9 +4,9 @@ Nothing else of the input is stored, so a webhook, a policy or a quota in it can
 """
 
 from kubematrix.client.api import Api
-from kubematrix.client.discovery import Discovery, group_path
-from kubematrix.client.reply import Object, Reply, condition, dig
-from kubematrix.client.waiting import poll
+from kubematrix.client.crds import wait_served
+from kubematrix.client.discovery import group_path
+from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError
 
@@ -26,28 +26,7 @@ def create_namespace(api: Api, name: str, definition: Manifest | None) -> None:
 def install_crd(api: Api, crd: Object) -> str | None:
     """Returns once its kind is served, or else with the reason why it never will be."""
     collection = f"{group_path(crd['apiVersion'])}/customresourcedefinitions"
-    name = _require(api.request("POST", collection, _without_conversion_webhook(crd)))["metadata"]["name"]
-    discovery = Discovery(api)
-
-    def settled(stored: Object) -> bool:
-        spec = stored["spec"]
-        return condition(stored, "NamesAccepted").get("status") == "False" or all(
-            any(
-                found.plural == spec["names"]["plural"] for found in discovery.resources(f"{spec['group']}/{v['name']}")
-            )
-            for v in spec["versions"]
-            if v["served"]
-        )
-
-    stored = poll(
-        f"the CRD {name} to be served",
-        lambda: _require(api.get(f"{collection}/{name}")),
-        settled,
-        seconds=120,
-        describe=lambda stored: str(stored.get("status")),
-    )
-    names = condition(stored, "NamesAccepted")
-    return str(names.get("message")) if names.get("status") == "False" else None
+    return wait_served(api, _require(api.request("POST", collection, _without_conversion_webhook(crd))))
 
 
 def _without_conversion_webhook(crd: Object) -> Object:

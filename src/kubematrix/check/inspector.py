@@ -11,8 +11,7 @@ from kubematrix.check.losses import Losses
 from kubematrix.check.preparation import as_new
 from kubematrix.check.results import Finding
 from kubematrix.check.schema import Schema
-from kubematrix.check.serving import is_built_in
-from kubematrix.client.discovery import Resource
+from kubematrix.client.discovery import Resource, is_built_in
 from kubematrix.manifests import Manifest
 from kubematrix.model.versions import Version
 

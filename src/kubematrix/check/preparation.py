@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
+from kubematrix.manifests.prepare import without, without_server_fields
 
-_SET_BY_THE_SERVER = (
-    *("uid", "resourceVersion", "selfLink", "generation", "managedFields"),
-    *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
-)
 _NAME = r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?"
 
 
@@ -58,23 +55,10 @@ _REFERENCES = (
 
 
 def as_new(manifest: Manifest, namespace: str | None) -> Object:
-    """The object without what a server adds to a stored one, so that the output of `kubectl get` can be created."""
-    body = manifest.body
-    metadata = body.get("metadata")
-    if not isinstance(metadata, dict):
-        return body
-    exported = metadata.get("uid") or metadata.get("resourceVersion")
-    metadata = _without(metadata, _SET_BY_THE_SERVER)
-    if namespace is None:
-        metadata.pop("namespace", None)
-    body = body | {"metadata": metadata}
-    if exported:
-        body.pop("status", None)
-    if exported and isinstance(spec := body.get("spec"), dict):
-        if (manifest.group, manifest.kind) == ("batch", "Job") and spec.get("selector"):  # it holds the old uid
-            body["spec"] = spec | {"manualSelector": True}
-        elif (manifest.group, manifest.kind) == ("", "Pod"):
-            body["spec"] = _without(spec, ("ephemeralContainers",))
+    """`namespace` is None for a kind that has none."""
+    body = without_server_fields(manifest)
+    if namespace is None and isinstance(body.get("metadata"), dict):
+        body["metadata"].pop("namespace", None)
     return body
 
 
@@ -84,9 +68,5 @@ def without_reference(body: Object, refusal: Reply, own_server: bool) -> tuple[O
     for reference in _REFERENCES:
         if (body["apiVersion"], body["kind"]) == ("v1", reference.kind) and (own_server or not reference.is_range):
             if (match := re.search(reference.refusal, refusal.message)) and spec.keys() & reference.fields:
-                return body | {"spec": _without(spec, reference.fields)}, reference.assumption.format(*match.groups())
+                return body | {"spec": without(spec, reference.fields)}, reference.assumption.format(*match.groups())
     return None
-
-
-def _without(mapping: Object, keys: tuple[str, ...]) -> Object:
-    return {key: value for key, value in mapping.items() if key not in keys}

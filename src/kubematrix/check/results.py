@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from kubematrix.manifests import Remark
+from kubematrix.model.objects import ObjectRef
 from kubematrix.report.matrix import counted
 
 Verdict = Literal["accepted", "warned", "dropped", "rejected", "not-served"]
@@ -42,7 +43,11 @@ class Entry(msgspec.Struct, kw_only=True):
 
     @property
     def title(self) -> str:
-        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}".rstrip()
+        return self.ref.title
+
+    @property
+    def ref(self) -> ObjectRef:
+        return msgspec.convert(self, ObjectRef, from_attributes=True)
 
 
 class Row(msgspec.Struct):

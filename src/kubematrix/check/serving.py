@@ -5,26 +5,16 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from kubematrix.client.api import Api
-from kubematrix.client.discovery import Discovery, Resource, group_path
+from kubematrix.client.discovery import Discovery, Resource, group_path, is_built_in
 from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError
 
-# Kubernetes' own groups have no dot, or are among these. Other groups under k8s.io come from CRDs.
-_OWN_GROUP = re.compile(
-    r"[^.]*|(admissionregistration|apiextensions|apiregistration|auditregistration|authentication|authorization"
-    r"|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node"
-    r"|rbac\.authorization|resource|scheduling|settings|storage|storagemigration)\.k8s\.io"
-)
 _API_VERSION = re.compile(r"([a-z0-9][a-z0-9.-]{0,252}/)?[a-z][a-z0-9-]{0,62}")
 _WITHOUT_SUCCESSOR = {
     "PodSecurityPolicy": "Use Pod Security admission, with the pod-security.kubernetes.io labels of a namespace.",
     "PodPreset": "Set the values in the pod template, or use a mutating webhook.",
     "AuditSink": "Use the API server's audit webhook.",
 }
-
-
-def is_built_in(group: str) -> bool:
-    return _OWN_GROUP.fullmatch(group) is not None
 
 
 class Serving:

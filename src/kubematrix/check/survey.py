@@ -1,11 +1,12 @@
 """Checks all the objects on one server, in an order in which each finds what it needs."""
 
-import http.client
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+import msgspec
 
 from kubematrix.check import groundwork
 from kubematrix.check.dry_run import DryRun
@@ -15,8 +16,9 @@ from kubematrix.check.preparation import as_new
 from kubematrix.check.replies import UNKNOWN_FIELD
 from kubematrix.check.results import Checked, Entry, Finding, worst
 from kubematrix.check.schema import Schema
-from kubematrix.check.serving import Serving, is_built_in
+from kubematrix.check.serving import Serving
 from kubematrix.client.api import Api
+from kubematrix.client.discovery import is_built_in
 from kubematrix.client.guard import changes_nothing
 from kubematrix.client.reply import dig
 from kubematrix.manifests import Manifest
@@ -28,9 +30,6 @@ T = TypeVar("T")
 _REQUESTS_AT_ONCE = 12
 _CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 _NAMESPACE = ("", "Namespace")
-
-# Each warning is a header, and Python gives up on a reply with more than 100.
-vars(http.client)["_MAXHEADERS"] = 1000
 
 
 class Survey:
@@ -71,8 +70,8 @@ class Survey:
             versions=[self._version],
             objects=[self._entry(index, one) for index, one in enumerate(manifests) if one in self._findings],
             errors=[
-                f"{counted(len(some), 'object')} got no verdict on {self._version}, such as {_place(some[0])}: {reason}"
-                for reason, some in sorted(self._unchecked.items())
+                f"{counted(len(some), 'object')} got no verdict on {self._version}, such as {some[0].ref.place}: {why}"
+                for why, some in sorted(self._unchecked.items())
             ],
             notes=sorted(self._notes | self._dry_run.assumptions),
         )
@@ -110,15 +109,15 @@ class Survey:
         if not self._own_server:
             self._notes.add("custom resources were checked against the cluster's CRDs, not against those in the input")
             self._crd_obstacles[kind] = (
-                f"A dry run can't install its CRD ({_place(copies[-1])}). "
+                f"A dry run can't install its CRD ({copies[-1].ref.place}). "
                 "Install it first, or check with --k8s-backend native or kind."
             )
         elif crd is None:
-            self._crd_obstacles[kind] = f"This version doesn't take its CRD ({_place(copies[-1])}). Correct that first."
+            self._crd_obstacles[kind] = f"This version doesn't take its CRD ({copies[-1].ref.place}). Fix that first."
         elif conflict := groundwork.install_crd(self._api, as_new(crd, None)):
-            self._crd_obstacles[kind] = f"The names of its CRD ({_place(crd)}) are taken: {conflict}."
+            self._crd_obstacles[kind] = f"The names of its CRD ({crd.ref.place}) are taken: {conflict}."
         elif any(copy.body.get("spec") != crd.body["spec"] for copy in copies):
-            self._notes.add(f"the input has different CRDs for {kind[1]}, and the one at {_place(crd)} was used")
+            self._notes.add(f"the input has different CRDs for {kind[1]}, and the one at {crd.ref.place} was used")
 
     def _can_be_stored(self, manifest: Manifest) -> bool:
         return manifest in self._findings and not any(
@@ -129,12 +128,7 @@ class Survey:
     def _entry(self, index: int, manifest: Manifest) -> Entry:
         return Entry(
             index=index,
-            file=manifest.file,
-            line=manifest.line,
-            api_version=manifest.api_version,
-            kind=manifest.kind,
-            namespace=manifest.namespace,
-            name=manifest.name,
+            **msgspec.structs.asdict(manifest.ref),
             version=self._version,
             verdict=worst(one.verdict for one in self._findings[manifest]),
             details=self._findings[manifest],
@@ -159,7 +153,3 @@ class Survey:
 
 def _type(manifest: Manifest) -> tuple[str, str]:
     return manifest.group, manifest.kind
-
-
-def _place(manifest: Manifest) -> str:
-    return f"{manifest.file}:{manifest.line}"

@@ -8,7 +8,8 @@ import msgspec
 from kubematrix.backends.native import NativeBackend
 from kubematrix.cli.output import show, tell
 from kubematrix.cli.shared import MOST_NODES, add_options, tidy_up, values
-from kubematrix.manifests import Manifest, read
+from kubematrix.manifests import Manifest
+from kubematrix.manifests.prepare import read_all
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.spec import Setup, parse_component_flags
@@ -68,11 +69,7 @@ def run(options: Namespace) -> int:
 
 
 def _manifests(paths: list[str]) -> list[Manifest]:
-    reading = read(paths)
-    if reading.problems:
-        raise InputError("these can't be read:" + "".join(f"\n  {problem}" for problem in reading.problems))
+    reading = read_all(paths)
     for remark in reading.skipped:
         tell(f"skipped {remark}")
-    if not reading.manifests:
-        raise InputError(f"there is no Kubernetes object in {', '.join(paths)}. Name your rendered manifests.")
     return reading.manifests

@@ -1,10 +1,13 @@
 """HTTP requests to an API server."""
 
+import http.client
 import io
 import json
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlencode
@@ -28,6 +31,13 @@ _WATCH_GRACE_SECONDS = 10
 T = TypeVar("T")
 Params = Mapping[str, str | int | None]
 
+_log = logging.getLogger(__name__)
+_paused: ContextVar[tuple[Recorder, ...]] = ContextVar("paused", default=())
+"""The recorders that take nothing from this thread just now."""
+
+# Each warning is a header, and Python gives up on a reply with more than 100.
+vars(http.client)["_MAXHEADERS"] = 1000
+
 
 class NoAnswer(ClusterError):
     """The connection failed, closed or timed out."""
@@ -44,7 +54,7 @@ class Api:
         self.listener: Callable[[Reply], None] = lambda reply: None
         """Sees the reply to every `request`."""
         self._pool = _pool(endpoint)
-        self._recording = True
+        self._is_quiet = False
 
     def for_test(self, recorder: Recorder) -> "Api":
         """The same connections, with a record of its own."""
@@ -56,16 +66,21 @@ class Api:
     def quiet(self) -> "Api":
         """The same client, leaving no evidence: for polling and housekeeping."""
         twin = copy(self)
-        twin._recording = False
+        twin._is_quiet = True
         return twin
 
     @contextmanager
     def unrecorded(self) -> Iterator[None]:
-        recording, self._recording = self._recording, False
+        """Within it, this thread's requests leave no evidence."""
+        token = _paused.set((*_paused.get(), self.recorder))
         try:
             yield
         finally:
-            self._recording = recording
+            _paused.reset(token)
+
+    @property
+    def _recording(self) -> bool:
+        return not self._is_quiet and self.recorder not in _paused.get()
 
     def note(self, kind: Kind, title: str, detail: Any = "") -> None:
         """Adds evidence, unless this is one of a wait's many looks."""
@@ -97,6 +112,8 @@ class Api:
 
         reply = self.persist(attempt, sent, patience=seconds if obey_retry_after else None)
         self.listener(reply)
+        if _log.isEnabledFor(logging.DEBUG):
+            _log.debug("%s", self.recorder.scrub(f"{method} {path} -> {reply.status}"))
         if self._recording:
             self.recorder.request(reply, body)
         else:

@@ -1,10 +1,20 @@
 """Finds the path of a kind by asking the server."""
 
+import re
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import quote
 
 from kubematrix.client.api import Api
+
+# Kubernetes' own groups have no dot, or are among these. Other groups under k8s.io come from CRDs.
+_OWN_GROUP = re.compile(
+    r"[^.]*|(admissionregistration|apiextensions|apiregistration|auditregistration|authentication|authorization"
+    r"|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node"
+    r"|rbac\.authorization|resource|scheduling|settings|storage|storagemigration)\.k8s\.io"
+)
 
 
 class NotServed(AssertionError):
@@ -28,26 +38,45 @@ def group_path(api_version: str) -> str:
     return f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
 
 
+def is_built_in(group: str) -> bool:
+    return _OWN_GROUP.fullmatch(group) is not None
+
+
 class Discovery:
+    """Only built-in kinds are remembered, as a CRD may go at any time and another take its kind's name."""
+
     def __init__(self, api: Api) -> None:
         self._api = api.quiet
-        self._found: dict[str, Resource] = {}
+        self._built_in: dict[str, Resource] = {}
+        self._last_seen: dict[str, Resource] = {}
+
+    def for_test(self) -> "Discovery":
+        """It knows the same built-in kinds, and nothing of another test's CRDs."""
+        twin = copy(self)
+        twin._last_seen = {}
+        return twin
 
     def find(self, kind: str) -> Resource | None:
-        """Takes "Job" for the version that the server prefers, or "batch/v1/Job". Only a hit is remembered."""
-        if kind not in self._found:
-            api_version, _, name = kind.rpartition("/")
-            for candidate in [api_version] if api_version else self._api_versions():
-                for resource in self.resources(candidate):
-                    self._found[f"{candidate}/{resource.kind}"] = resource
+        """Takes "Job" for the version that the server prefers, or "batch/v1/Job"."""
+        if kind in self._built_in:
+            return self._built_in[kind]
+        api_version, _, name = kind.rpartition("/")
+        last = [self._last_seen[kind].api_version] if kind in self._last_seen else []
+        for candidate in [api_version] if api_version else chain(last, self._api_versions()):
+            listed = {resource.kind: resource for resource in self.resources(candidate)}
+            if is_built_in(candidate.rpartition("/")[0]):
+                for resource in listed.values():
+                    self._built_in[f"{candidate}/{resource.kind}"] = resource
                     if not api_version:
-                        self._found.setdefault(resource.kind, resource)
-                if f"{candidate}/{name}" in self._found:
-                    break
-        return self._found.get(kind)
+                        self._built_in.setdefault(resource.kind, resource)
+            if name in listed:
+                self._last_seen[kind] = listed[name]
+                return listed[name]
+        return None
 
     def require(self, kind: str) -> Resource:
-        if resource := self.find(kind):
+        """A kind whose CRD has gone keeps its path, so that a test can see the server's 404."""
+        if resource := self.find(kind) or self._last_seen.get(kind):
             return resource
         raise NotServed(f"the server doesn't serve {kind}")
 

@@ -8,14 +8,18 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from kubematrix.client.reply import Reply
+from kubematrix.client.reply import Reply, dig
 from kubematrix.model.results import Evidence, Kind
 
 REMOVED = "[removed]"
 _TEXT_LIMIT = 3000
 _ENTRY_LIMIT = 60
 _SHORTEST_SECRET = 4
+_UNMISTAKABLE = 12
+"""A secret of this length is removed even from within a longer word."""
+_PLAIN_WORDS = {"true", "false", "null"}
 _SECRET_NAME = re.compile(r"(token|password|passwd|secret|private[-_]?key|client-key-data|api[-_]?key)$", re.IGNORECASE)
+_NAMES_A_SECRET = re.compile(r"existing\w*Secret")  # a Secret's name, which stays readable elsewhere
 _SECRET_TEXT = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
     r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
@@ -34,6 +38,7 @@ class Recorder:
         self._began = time.monotonic()
         self._entries: list[Evidence] = []
         self._secrets: set[str] = set()
+        self._object_names: set[str] = set()
         self._lock = threading.Lock()
 
     def request(self, reply: Reply, sent: Any) -> None:
@@ -85,8 +90,11 @@ class Recorder:
         return text
 
     def scrub(self, text: str) -> str:
-        for secret in sorted(self._secrets.copy(), key=len, reverse=True):
-            text = text.replace(secret, REMOVED)
+        for secret in sorted(self._secrets - self._object_names, key=len, reverse=True):
+            if len(secret) >= _UNMISTAKABLE:
+                text = text.replace(secret, REMOVED)
+            elif secret in text and secret.lower() not in _PLAIN_WORDS:
+                text = re.sub(rf"(?:(?<![\w-])|(?<=\\[nrt])){re.escape(secret)}(?![\w-])", REMOVED, text)
         return _SECRET_TEXT.sub(REMOVED, text).encode(errors="replace").decode()
 
     def entries(self) -> list[Evidence]:
@@ -113,11 +121,15 @@ class Recorder:
             return value
         in_secret = in_secret or value.get("kind") in ("Secret", "SecretList")
         secret_value = (in_secret and "op" in value) or _SECRET_NAME.search(str(value.get("name", "")))
-        cleaned = {}
+        if isinstance(name := dig(value, "metadata.name"), str):
+            self._object_names.add(name)
+        cleaned: dict[Any, Any] = {}
         for key, item in value.items():
-            if key == "managedFields":
-                continue
-            if (
+            if key == "managedFields" and isinstance(item, list):  # the fields themselves would crowd out the object
+                cleaned[key] = [{"manager": dig(entry, "manager")} for entry in item]
+            elif isinstance(item, str) and _NAMES_A_SECRET.fullmatch(str(key)):
+                cleaned[key] = REMOVED
+            elif (
                 (in_secret and key in ("data", "stringData", _LAST_APPLIED))
                 or (key == "value" and secret_value)
                 or (isinstance(item, str) and _SECRET_NAME.search(str(key)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kubematrix.manifests.documents import Document, Lines, Unreadable
+from kubematrix.model.objects import ObjectRef
 
 FieldPath = tuple[str | int, ...]
 
@@ -39,6 +40,17 @@ class Manifest:
     @property
     def namespace(self) -> str | None:
         return self._metadata("namespace") or None
+
+    @property
+    def ref(self) -> ObjectRef:
+        return ObjectRef(
+            api_version=self.api_version,
+            kind=self.kind,
+            namespace=self.namespace,
+            name=self.name,
+            file=self.file,
+            line=self.line,
+        )
 
     def line_of(self, path: FieldPath) -> int:
         """The line of a field, or of the nearest field around it that was written."""

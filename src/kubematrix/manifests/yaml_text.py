@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from kubematrix.manifests import scalars
+from kubematrix.manifests import loaders, scalars
 from kubematrix.manifests.documents import MAX_ALIAS_BYTES, MAX_DEPTH, MIB, Document, Lines, Unreadable, too_deep
 
 _SEPARATOR = re.compile(r"^---(.*)\n?", re.MULTILINE)
-_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _BYTES_OF_A_VALUE = 16
 _HINTS = {
     r"\{\{": "If this is a template, render it first.",
@@ -61,7 +60,7 @@ class _Builder:
 
     def document(self) -> Document | None:
         try:
-            self._parser = _PARSER(self._text)
+            self._parser = loaders.AS_TEXT(self._text)
             self._parser.get_event()
             if isinstance(self._parser.get_event(), yaml.StreamEndEvent):
                 return None

@@ -9,6 +9,8 @@ from typing import Literal
 from kubematrix.model.errors import InputError
 
 _VERSION = re.compile(r"[vV]?(\d{1,3})\.(\d{1,3})\+?(?:\.(\d{1,4})([-+][0-9A-Za-z.+_-]+)?)?", re.ASCII)
+_STAGES = ("alpha", "beta", "rc")
+_PRE_RELEASE = re.compile(r"-(alpha|beta|rc)\.(\d{1,6})", re.ASCII)
 _FORMS = "Write 1.34, v1.34, 1.34.0, 1.33,1.34, 1.29..1.34, supported or all."
 
 
@@ -48,8 +50,11 @@ class Version:
         """Whether `release` is what someone who asks for this version means."""
         return self.line == release.line and self.patch in (None, release.patch) and self.suffix in ("", release.suffix)
 
-    def _order(self) -> tuple[int, int, int, str]:
-        return self.major, self.minor, -1 if self.patch is None else self.patch, self.suffix
+    def _order(self) -> tuple[int, int, int, int, int, str]:
+        """Pre-releases come before their release, and vendors' builds after it."""
+        early = _PRE_RELEASE.match(self.suffix)
+        stage, number = (_STAGES.index(early[1]), int(early[2])) if early else (len(_STAGES), 0)
+        return self.major, self.minor, -1 if self.patch is None else self.patch, stage, number, self.suffix
 
     def __lt__(self, other: "Version") -> bool:
         return self._order() < other._order()

@@ -1,8 +1,8 @@
 """A CoreDNS image, for a test that runs CoreDNS with a Corefile of its own."""
 
-import subprocess
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.binaries import cache, images, tools
 from kubematrix.testing import Cluster
 
@@ -17,7 +17,7 @@ def clusters_own_image(cluster: Cluster) -> str | None:
 def load_image(cluster: Cluster) -> str:
     """Puts conda-forge's CoreDNS on the nodes, and returns the image's name. Its tag is the CoreDNS version."""
     program = tools.coredns()
-    banner = subprocess.run([program, "-version"], capture_output=True, text=True, check=True, timeout=60).stdout
+    banner = process.run([program, "-version"], seconds=60, check=True).stdout
     version = banner.split()[0].removeprefix("CoreDNS-")
     image = f"localhost/kubematrix/coredns:{version}"
 

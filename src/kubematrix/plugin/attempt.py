@@ -55,7 +55,8 @@ class Attempt:
         running = self._connection.running
         running.check_health()
         folders = [self._test_file.parent, self._test_file.parent / "fixtures"]
-        self._context = Context(running, running.api.for_test(self.recorder), self._connection.discovery, folders)
+        api, discovery = running.api.for_test(self.recorder), self._connection.discovery.for_test()
+        self._context = Context(running, api, discovery, folders)
         self._context.witness.relies_on_components = bool(self.job.behaviour.test)  # users need not declare needs
         self._context.enclosed = not self.job.behaviour.test
         if running.access.backend == "existing":

@@ -2,6 +2,7 @@
 
 import re
 
+from kubematrix.client.metrics import feature_gates
 from kubematrix.client.reply import dig
 from kubematrix.model.errors import KubematrixError
 from kubematrix.plugin.jobs import Job
@@ -22,11 +23,10 @@ def gate_hint(context: Context, job: Job) -> str:
     gate = job.behaviour.timeline.gate
     if not gate:
         return ""
-    metrics = context.api.quiet.get("/metrics").text
-    found = re.search(rf'^kubernetes_feature_enabled{{name="{re.escape(gate)}".*}} ([01])$', metrics, re.MULTILINE)
-    if not found or (found[1] == "1") == (job.expected == "present"):
+    is_on = feature_gates(context.api.quiet.get("/metrics").text).get(gate)
+    if is_on in (None, job.expected == "present"):
         return ""
-    state, setting = ("on", "true") if found[1] == "1" else ("off", "false")
+    state, setting = ("on", "true") if is_on else ("off", "false")
     return (
         f". The cluster's metrics show the feature gate {gate} {state}."
         f" If that is intended, say so with --k8s-feature-gates {gate}={setting}"

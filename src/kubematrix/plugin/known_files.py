@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from kubematrix.files import read_user_text
+from kubematrix.manifests import loaders
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.known import KnownFailure, within
 from kubematrix.model.versions import OLDEST
@@ -18,14 +19,10 @@ _SPELLINGS = {"behavior": "behaviour", "version": "versions"}
 def read_known(path: Path) -> list[KnownFailure]:
     text = read_user_text(path)
     try:
-        documents = list(yaml.compose_all(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        documents = list(yaml.compose_all(text, Loader=loaders.AS_TEXT))
     except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}:{mark.line + 1}" if mark else path
-        problem = getattr(error, "problem", None) or error
-        lines = text.splitlines()[mark.line : mark.line + 1] if mark else []
-        shown = f", in {lines[0][:80]!r}" if lines else ""  # repr shows a tab or a no-break space
-        raise InputError(f"{place} is not valid YAML: {problem}{shown}") from None
+        at, problem = loaders.explain(error, text)
+        raise InputError(f"{path}{f':{at}' if at else ''} is not valid YAML: {problem}") from None
     entries = []
     for document in documents:
         if document.value == "":

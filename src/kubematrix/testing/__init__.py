@@ -1,11 +1,13 @@
 """The API for tests: the bundled behaviours use nothing else, and your own tests get the same."""
 
 from kubematrix.client.api import Api, NoAnswer
+from kubematrix.client.discovery import NotServed
+from kubematrix.client.metrics import feature_gates, metric_samples
 from kubematrix.client.reply import ApiError, Object, Reply, condition, dig, has_condition
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.deadlines import scaled
-from kubematrix.model.errors import ClusterError
+from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
 from kubematrix.testing.cluster import Cluster
@@ -21,6 +23,8 @@ __all__ = [
     "Machine",
     "Namespace",
     "NoAnswer",
+    "NotRun",
+    "NotServed",
     "Object",
     "Observed",
     "Output",
@@ -30,6 +34,8 @@ __all__ = [
     "WaitExpired",
     "condition",
     "dig",
+    "feature_gates",
     "has_condition",
+    "metric_samples",
     "scaled",
 ]

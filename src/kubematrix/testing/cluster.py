@@ -4,13 +4,13 @@ import os
 import re
 import secrets
 import shlex
-import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from kubematrix import process
 from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
 from kubematrix.backends.nodes import takes_our_pods
 from kubematrix.client.api import Api
@@ -192,7 +192,7 @@ class Cluster(Objects):
         """
         machine = on or self.local_machine()
         with tempfile.TemporaryDirectory(dir=self._access.folder) as home:
-            done = subprocess.run(
+            done = process.run(
                 [self.program(program), *arguments],
                 env={
                     "PATH": os.environ.get("PATH", ""),
@@ -203,10 +203,7 @@ class Cluster(Objects):
                 },
                 cwd=home,
                 input=stdin,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=scaled(seconds),
+                seconds=scaled(seconds),
                 preexec_fn=None if machine.pid == os.getpid() else machine.enter_network,
             )
         title = f"{shlex.join([program, *map(str, arguments)])} -> {done.returncode}"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.model.errors import InputError
 
 _REFERENCE = re.compile(r"\w[\w.:/@-]*")
@@ -28,7 +29,7 @@ def archive_of(image: str | Path) -> Iterator[Path]:
             archive = Path(folder, f"{engine}.tar")
             command = [engine, "save", "-o", str(archive), image]
             try:
-                saved = subprocess.run(command, capture_output=True, text=True, timeout=_SAVE_SECONDS)
+                saved = process.run(command, seconds=_SAVE_SECONDS)
             except subprocess.TimeoutExpired:
                 raise InputError(f"{engine} did not save {image} in {_SAVE_SECONDS} s. Is it stuck?") from None
             if saved.returncode == 0:

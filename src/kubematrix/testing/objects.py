@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from kubematrix.backends.base import OWNER_LABEL, RunningCluster
 from kubematrix.client.api import Api
+from kubematrix.client.crds import wait_served
 from kubematrix.client.discovery import Discovery, Resource
 from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.client.waiting import WaitExpired, poll
@@ -23,7 +24,6 @@ Manifest = Object | str | Path
 """An object, or the name of a template with one document."""
 WAIT_SECONDS = 90.0
 _QUOTA_ATTEMPTS = 6
-_PREREQUISITES = ("Namespace", "CustomResourceDefinition")
 _PATCH_TYPES = {
     "merge": "application/merge-patch+json",
     "json": "application/json-patch+json",
@@ -128,17 +128,13 @@ class Objects:
 
         Namespaces and CRDs go first, and are usable before the rest is applied.
         """
-        from kubematrix.manifests import read
+        from kubematrix.manifests.prepare import install_order, read_all, without_server_fields
 
-        reading = read(self._beside_test(path) for path in paths)
-        if reading.problems or not reading.manifests:
-            nothing = f"there is no Kubernetes object in {', '.join(map(str, paths))}"
-            raise InputError("\n".join(map(str, reading.problems)) or nothing)
         applied = []
-        for manifest in sorted(reading.manifests, key=lambda manifest: manifest.kind not in _PREREQUISITES):
-            place = f"{manifest.file}:{manifest.line}"
+        for manifest in sorted(read_all(map(self._beside_test, paths)).manifests, key=lambda m: install_order(m.kind)):
+            place, body = manifest.ref.place, without_server_fields(manifest)
             assert self.serves(kind := f"{manifest.api_version}/{manifest.kind}"), f"{place}: {kind} is not served"
-            reply = (self.try_apply if dig(manifest.body, "metadata.name") else self.try_create)(manifest.body)
+            reply = (self.try_apply if dig(body, "metadata.name") else self.try_create)(body)
             assert reply.ok, f"{place}: {reply}"
             self._wait_usable(reply.body)
             applied.append(reply.body)
@@ -270,10 +266,12 @@ class Objects:
     def _wait_usable(self, thing: Object) -> None:
         name, access = thing["metadata"]["name"], self._context.running.access
         if thing["kind"] == "CustomResourceDefinition":
-            spec = thing["spec"]
-            kinds = [f"{spec['group']}/{v['name']}/{spec['names']['kind']}" for v in spec["versions"] if v["served"]]
-            self.wait(thing["kind"], name, lambda _: all(map(self.serves, kinds)), "to be served", judged=False)
-            self.wait_condition(thing["kind"], name, "Established", judged=False)
+            try:
+                conflict = wait_served(self.api, thing)
+            except WaitExpired as error:
+                error.judged = False
+                raise
+            assert not conflict, f"the CRD {name} can't be served: {conflict}"
         elif thing["kind"] == "Namespace" and access.spec.controllers and "controllers" not in access.lacks:
             needs_token = not access.spec.version.at_least("1.24")
             Objects(self._context, name).wait(

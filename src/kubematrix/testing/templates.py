@@ -21,6 +21,8 @@ def render(name: str | Path, folders: list[Path], values: dict[str, Any]) -> lis
     import jinja2
     import yaml
 
+    from kubematrix.manifests import loaders
+
     folders = [*folders, bundled("fixtures")]
     path = next((folder / name for folder in folders if (folder / name).is_file()), None)
     if path is None:
@@ -28,13 +30,11 @@ def render(name: str | Path, folders: list[Path], values: dict[str, Any]) -> lis
     values = {"pod_security": POD_SECURITY, "container_security": CONTAINER_SECURITY, "affinity": {}} | values
     try:
         text = _compiled(read_user_text(path)).render(values)
-        try:
-            documents = list(yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-        except (yaml.YAMLError, UnicodeError):
-            documents = list(yaml.safe_load_all(text))  # slower, but its errors show the line
-        return [document for document in documents if document is not None]
-    except (jinja2.TemplateError, yaml.YAMLError) as error:
+        return [document for document in yaml.load_all(text, loaders.SAFE) if document is not None]
+    except (jinja2.TemplateError, UnicodeError) as error:
         raise InputError(f"{path} can't be rendered: {error}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} can't be rendered: {loaders.explain(error, text)[1]}") from None
 
 
 @lru_cache(maxsize=64)

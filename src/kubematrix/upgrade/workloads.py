@@ -9,17 +9,18 @@ from typing import Any
 
 from kubematrix.binaries.images import WORKLOAD_IMAGE
 from kubematrix.client.api import Api
+from kubematrix.client.crds import wait_served
 from kubematrix.client.discovery import Discovery, Resource
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
+from kubematrix.manifests.prepare import CALL_A_POD, install_order, without_server_fields
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import InputError
+from kubematrix.model.objects import ObjectRef
 from kubematrix.model.versions import Version
 from kubematrix.testing import templates
 from kubematrix.upgrade import images
 
-_CALL_A_POD = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService")
-_ORDER = {"Namespace": 0, "CustomResourceDefinition": 1} | dict.fromkeys(_CALL_A_POD, 3)
 _RETRY_SECONDS = 20
 
 
@@ -64,7 +65,7 @@ class Workloads:
 
 
 def title(kind: str, namespace: str | None, name: str) -> str:
-    return f"{kind} {namespace}/{name}" if namespace else f"{kind} {name}"
+    return ObjectRef(kind=kind, namespace=namespace, name=name).title
 
 
 def bundled(template: str, version: Version, **values: Any) -> list[Item]:
@@ -75,7 +76,7 @@ def bundled(template: str, version: Version, **values: Any) -> list[Item]:
 
 def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bool) -> Workloads:
     loaded = {image for archive in archives for image in images.images_in(archive)}
-    items = [Item(f"{manifest.file}:{manifest.line}", deepcopy(manifest.body)) for manifest in manifests]
+    items = [Item(manifest.ref.place, deepcopy(without_server_fields(manifest))) for manifest in manifests]
     replaced = sorted({image for item in items for image in images.fit(item.body, loaded)})
     if replaced and not stand_in:
         raise InputError(
@@ -84,10 +85,9 @@ def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bo
         )
     workloads = Workloads([], replaced)
     for item in items:
-        if isinstance(metadata := item.body.get("metadata"), dict):  # as exported from another cluster
-            for key in ("uid", "resourceVersion", "managedFields", "creationTimestamp", "ownerReferences"):
-                metadata.pop(key, None)
-        if replaced and item.body["kind"] in _CALL_A_POD:
+        if isinstance(metadata := item.body.get("metadata"), dict):  # no owner can have that uid in a new cluster
+            metadata.pop("ownerReferences", None)
+        if replaced and item.body["kind"] in CALL_A_POD:
             workloads.notes.append(f"{item.body['kind']} {item.name} was left out, as no stand-in can answer for it.")
         else:
             workloads.items.append(item)
@@ -97,9 +97,9 @@ def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bo
 def apply(api: Api, items: list[Item]) -> None:
     """Makes their namespaces too. Raises InputError with each object that the cluster refuses."""
     discovery = Discovery(api)
-    waiting = sorted(items, key=lambda item: _ORDER.get(item.body["kind"], 2))
+    waiting = sorted(items, key=lambda item: (item.body["kind"] in CALL_A_POD, install_order(item.body["kind"])))
     deadline = time.monotonic() + _RETRY_SECONDS
-    # A kind, a ServiceAccount or a webhook that one object brings takes a moment to be there for the next.
+    # A ServiceAccount or a webhook that one object brings takes a moment to be there for the next.
     while refusals := [(item, *refusal) for item in waiting if (refusal := _apply(api, discovery, item))]:
         if len(refusals) < len(waiting):
             deadline = time.monotonic() + _RETRY_SECONDS
@@ -124,4 +124,6 @@ def _apply(api: Api, discovery: Discovery, item: Item) -> tuple[int, str] | None
     if not (name := dig(reply.body, "metadata.name")):  # a review, which is answered and forgotten
         return 400, f"a {item.body['kind']} is not stored, so it can't go through an upgrade"
     item.body["metadata"]["name"] = name
+    if item.body["kind"] == "CustomResourceDefinition" and (conflict := wait_served(api, reply.body)):
+        return 422, f"{item.title}: {conflict}"
     return None

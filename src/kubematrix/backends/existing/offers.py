@@ -1,6 +1,5 @@
 """Finds out what a cluster offers, without changing anything."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from kubematrix.backends import kernel
 from kubematrix.backends.base import OWNER_LABEL
 from kubematrix.backends.nodes import system_of, takes_our_pods
 from kubematrix.client.api import Api, NoAnswer
+from kubematrix.client.metrics import feature_gates
 from kubematrix.client.reply import Object, Reply, dig, has_condition
 from kubematrix.model.errors import NotRun
 from kubematrix.model.needs import NODE_NEEDS
@@ -20,7 +20,6 @@ _ESSENTIAL = [
     *(("get", "serviceaccounts"), ("get", "configmaps"), ("list", "events")),
 ]
 _NODES_SAMPLED = 3
-_GATE = re.compile(r'^kubernetes_feature_enabled{name="(\w+)".*} ([01])$', re.MULTILINE)
 _OUT_OF_REACH = {
     "flags": "the components of an existing cluster run already. Use --k8s-backend native or kind.",
     "control-plane-env": "the components of an existing cluster run already. Use --k8s-backend native.",
@@ -92,7 +91,7 @@ def contradicted_gate(api: Api, nodes: list[Object], gates: Mapping[str, bool]) 
 def _gates(api: Api, path: str, seconds: float = 40) -> dict[str, bool]:
     with suppress(NoAnswer):
         if reply := _get(api, path, seconds):
-            return {name: on == "1" for name, on in _GATE.findall(reply.text)}
+            return feature_gates(reply.text)
     return {}
 
 

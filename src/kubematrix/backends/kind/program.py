@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.backends.kind.published import releases_page
 from kubematrix.binaries import cache, conda, download, host
 from kubematrix.model.errors import Unavailable
@@ -34,7 +35,7 @@ def kind_program(needed: Version) -> Path:
 
 def _version_of(program: str) -> Version | None:
     with suppress(OSError, subprocess.TimeoutExpired):
-        done = subprocess.run([program, "version"], capture_output=True, text=True, errors="replace", timeout=60)
+        done = process.run([program, "version"], seconds=60)
         if match := re.match(r"kind v(\d{1,3}\.\d{1,3}\.\d{1,3})", done.stdout):
             return Version.parse(match[1])
     return None

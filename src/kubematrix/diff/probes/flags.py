@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.diff.model import HIDDEN, Facts
 from kubematrix.diff.probes.survey import Survey
 from kubematrix.model.errors import Unavailable
@@ -93,7 +94,7 @@ def _help(program: Path) -> str:
 
 def _output(program: Path, *arguments: str) -> str:
     try:
-        done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+        done = process.run([program, *arguments], seconds=120)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Unavailable(f"{program.name} {arguments[0]} failed: {error}") from None
-    return (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout + done.stderr

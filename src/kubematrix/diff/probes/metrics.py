@@ -4,13 +4,13 @@ import mmap
 import re
 from pathlib import Path
 
+from kubematrix.client.metrics import GATES, metric_samples
 from kubematrix.diff.model import Facts
 from kubematrix.diff.probes.survey import Survey
 
 _HELP = re.compile(
     r"^# HELP (\S+) (?:\[(\w+)\] )?(?:\(Deprecated since ([^)]+)\) )?(.*)\n# TYPE \1 (\w+)", re.MULTILINE
 )
-_GATE = re.compile(r'^kubernetes_feature_enabled\{name="(\w+)",stage="(\w*)"\} ([01])$', re.MULTILINE)
 
 
 def probe(survey: Survey) -> dict[str, str]:
@@ -30,9 +30,9 @@ def probe(survey: Survey) -> dict[str, str]:
 
 def gates_in(text: str) -> Facts:
     return {
-        name: {"stage": stage.lower() or "stable", "state": "on" if enabled == "1" else "off"}
-        for name, stage, enabled in _GATE.findall(text)
-        if name not in ("AllAlpha", "AllBeta")
+        one.labels["name"]: {"stage": one.labels["stage"].lower() or "stable", "state": "on" if one.value else "off"}
+        for one in metric_samples(text, GATES)
+        if one.labels["name"] not in ("AllAlpha", "AllBeta")
     }
 
 

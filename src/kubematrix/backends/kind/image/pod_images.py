@@ -2,10 +2,10 @@
 
 import io
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from kubematrix import process
 from kubematrix.backends.kind.image.tree import Tree, node_file
 from kubematrix.binaries import images, tools
 from kubematrix.binaries.releases import Releases
@@ -25,7 +25,7 @@ def expected_names(releases: Releases, version: Version) -> dict[str, str]:
         "list",
         f"--kubernetes-version=v{version}",
     ]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+    done = process.run(command, seconds=120)
     names = {match[1]: match[0] for match in re.finditer(r"^\S+/([\w-]+):\S+$", done.stdout, re.MULTILINE)}
     if set(names) != {*_COMPONENTS, "etcd", "coredns", "pause"}:
         raise Unavailable(
