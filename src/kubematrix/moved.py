@@ -6,7 +6,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 # By old module: the modules that now hold its names, and NAME=MODULE:NEW for a name that changed as well.
-_MOVED: dict[str, str] = {}
+_MOVED: dict[str, str] = {
+    "plugin.catalogue": "catalogue.bundled",
+    "plugin.known_files": "catalogue.known_files",
+    "plugin.marker": "catalogue.marker",
+}
 
 
 class Finder:

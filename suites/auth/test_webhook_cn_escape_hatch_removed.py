@@ -1,6 +1,7 @@
 import pytest
 
-from ..setups import special
+from kubematrix.testing import Setup
+
 from ..storage.processes import find_process
 from .common_name import reaches_webhook
 
@@ -10,7 +11,7 @@ from .common_name import reaches_webhook
     default="1.23",
     needs=["cluster-changes", "machines", "control-plane-env"],
     docs="https://go.dev/doc/go1.17#crypto/x509",
-    setup=special,
+    setup=Setup(env={"apiserver": {"GODEBUG": "x509ignoreCN=0"}}),
     breaking=True,
 )
 def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):

@@ -4,15 +4,15 @@ import pytest
 
 from kubematrix.parts.fake_nodes import fake_nodes
 
-from ..setups import NODE_PREFIX, POD_RANGE, special
 from .ranges import wait_for_range
+from .setups import EXTERNAL_CLOUD, NODE_PREFIX, POD_RANGE
 
 
 @pytest.mark.behaviour(
     "cloud/pod-cidr-allocation",
     needs=["controllers", "cluster-changes"],
     docs="https://kubernetes.io/docs/reference/command-line-tools-reference/kube-controller-manager/",
-    setup=special,
+    setup=EXTERNAL_CLOUD,
     seconds=3,
 )
 def test_pod_cidr_allocation(cluster, namespace, observed):

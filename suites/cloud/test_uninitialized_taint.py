@@ -1,10 +1,10 @@
 import pytest
 
 from kubematrix.parts.cloud_provider import UNINITIALIZED, cloud_provider
-from kubematrix.parts.fake_nodes import fake_nodes, taint_keys
+from kubematrix.parts.fake_nodes import GROUP, fake_nodes, taint_keys
 from kubematrix.testing import condition
 
-from ..setups import real_nodes, special
+from .setups import EXTERNAL_CLOUD
 
 
 @pytest.mark.behaviour(
@@ -12,7 +12,7 @@ from ..setups import real_nodes, special
     needs=["controllers", "node", "cluster-changes", "machines"],
     follows="control-plane",
     docs=["https://kubernetes.io/docs/tasks/administer-cluster/running-cloud-controller/", "https://kep.k8s.io/2392"],
-    setup=special,
+    setup=EXTERNAL_CLOUD,
     seconds=14,
 )
 def test_uninitialized_taint(cluster, namespace, observed):
@@ -20,7 +20,7 @@ def test_uninitialized_taint(cluster, namespace, observed):
 
     Our stand-in lifts the taint and sets providerID, which says nothing of a vendor's provider.
     """
-    real = {node["metadata"]["name"]: node for node in real_nodes(cluster)}
+    real = {node["metadata"]["name"]: node for node in cluster.list("Node") if GROUP not in node["metadata"]["labels"]}
     for node in real.values():
         assert {"key": UNINITIALIZED, "value": "true", "effect": "NoSchedule"} in node["spec"].get("taints", [])
     with fake_nodes(cluster, namespace) as control:

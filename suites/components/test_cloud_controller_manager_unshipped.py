@@ -12,6 +12,7 @@ from .archives import observe_unshipped
     ],
     breaking=True,
     seconds=20,
+    unverified="It has run only on archives made for the purpose, never on the official ones.",
 )
 def test_cloud_controller_manager_unshipped(cluster, observed):
     """The official server archive MUST hold neither an executable nor an image of cloud-controller-manager.

@@ -12,6 +12,7 @@ from .archives import observe_unshipped
     ],
     breaking=True,
     seconds=20,
+    unverified="It has run only on archives made for the purpose, never on the official ones.",
 )
 def test_hyperkube_removed(cluster, observed):
     """The official server archive MUST NOT hold hyperkube, the one executable that ran every component.

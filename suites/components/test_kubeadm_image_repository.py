@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .kubeadm import listed_images
 
 REPOSITORY = "registry.example/team"
@@ -11,6 +13,12 @@ REPOSITORY = "registry.example/team"
     docs="https://kubernetes.io/docs/reference/setup-tools/kubeadm/kubeadm-init/#custom-images",
     apart=True,
     seconds=3,
+    known=KnownBug(
+        versions="1.21.0..1.21.1",
+        symptom="team/coredns/coredns",
+        reason="kubeadm keeps CoreDNS in a folder of its own beneath a custom repository.",
+        link="https://github.com/kubernetes/kubernetes/pull/102502",
+    ),
 )
 def test_kubeadm_image_repository(cluster, observed, tmp_path):
     """With imageRepository, kubeadm MUST ask for each of its images directly beneath that repository.

@@ -35,6 +35,7 @@ def digest_in_image(image, program):
     docs="https://kubernetes.io/releases/download/",
     apart=True,
     seconds=40,
+    unverified="It has run only on archives made for the purpose, never on the official ones.",
 )
 def test_release_binaries(cluster, observed):
     """The official server and node archives MUST hold their programs and images, each of the release's version.

@@ -16,6 +16,7 @@ OLD = {"coredns_dns_request_count_total", "coredns_dns_response_rcode_count_tota
     docs=NOTES,
     breaking=True,
     seconds=7,
+    unverified="It has been absent only by the tag in kubeadm's list: no CoreDNS before 1.7 has run.",
 )
 def test_coredns_metric_names(cluster, namespace, observed, tmp_path):
     """The cluster's CoreDNS MUST count queries as coredns_dns_requests_total and coredns_dns_responses_total, and not

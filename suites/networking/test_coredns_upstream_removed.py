@@ -19,6 +19,7 @@ PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}
     docs=NOTES,
     breaking=True,
     seconds=12,
+    unverified="It has been absent only by the tag in kubeadm's list: no CoreDNS before 1.7 has run.",
 )
 def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
     """The cluster's CoreDNS MUST refuse to start with the option `upstream`, and its Corefile MUST be without it. Where

@@ -14,6 +14,7 @@ from .proxying import observe_source_of_backends
     docs=["https://kubernetes.io/docs/concepts/services-networking/windows-networking/", "https://kep.k8s.io/752"],
     breaking=True,
     seconds=5,
+    unverified="It has never run, for lack of a Windows node.",
 )
 def test_endpoint_slices_proxying_windows(namespace, observed):
     """kube-proxy on Windows MUST route by EndpointSlices, and no longer by Endpoints that are not mirrored.

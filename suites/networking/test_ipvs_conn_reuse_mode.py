@@ -15,6 +15,7 @@ from .ipvs import GONE, REUSE_MODE, ipvs_mode, start_node_pod
     setup=ipvs_mode,
     docs="https://github.com/kubernetes/kubernetes/pull/102122",
     seconds=4,
+    unverified="It has run only on 1.34, in an emulated machine, and has never failed.",
 )
 def test_ipvs_conn_reuse_mode(cluster, namespace, observed):
     """On Linux 5.9 or later, kube-proxy in IPVS mode MUST leave net.ipv4.vs.conn_reuse_mode as it is.

@@ -16,6 +16,7 @@ from .traffic import wait_for_answer
     setup=ipvs_mode,
     docs="https://kubernetes.io/docs/reference/networking/virtual-ips/#proxy-mode-ipvs",
     seconds=8,
+    unverified="It has run only on 1.34, in an emulated machine, and has never failed.",
 )
 def test_ipvs_mode(namespace, observed):
     """In IPVS mode, a ClusterIP MUST be an address of kube-ipvs0 and a virtual server of the kernel's, and answer.

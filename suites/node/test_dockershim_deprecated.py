@@ -18,6 +18,7 @@ WARNING = "Using dockershim is deprecated"
     follows="node",
     docs=["https://kubernetes.io/blog/2020/12/02/dockershim-faq/", "https://kep.k8s.io/2221"],
     seconds=2,
+    unverified="It has been seen only absent, as no kubelet on Docker has run.",
 )
 def test_dockershim_deprecated(cluster, namespace, observed):
     """A kubelet on Docker MUST still run pods, and MUST warn in its log that dockershim is deprecated.

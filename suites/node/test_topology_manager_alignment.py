@@ -1,6 +1,5 @@
 import pytest
 
-from ..setups import real_nodes, special
 from . import topology
 
 
@@ -10,10 +9,11 @@ from . import topology
     stable="1.27",
     needs=["node", "flags", "binaries", "multi-numa"],
     follows="node",
-    setup=special,
+    setup=topology.strict_policy,
     docs=topology.DOCS,
     alone=True,
     seconds=8,
+    unverified="It has never run, for lack of a host with several NUMA nodes.",
 )
 def test_topology_manager_alignment(cluster, namespace, observed):
     """Under single-numa-node, a pod's CPUs MUST lie in one NUMA node, and a pod too large for one MUST be rejected.
@@ -23,7 +23,7 @@ def test_topology_manager_alignment(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = real_nodes(cluster)[0]["metadata"]["name"]
+    node = cluster.nodes()[0]["metadata"]["name"]
     namespace.create(namespace.pod("survey", "cat /sys/devices/system/node/node*/cpulist", nodeName=node))
     numa_nodes = [topology.cpu_set(line) for line in namespace.output_of("survey").split()]
     largest, unreserved = max(map(len, numa_nodes)), sum(map(len, numa_nodes)) - 1

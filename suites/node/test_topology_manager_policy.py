@@ -1,6 +1,5 @@
 import pytest
 
-from ..setups import real_nodes, special
 from . import topology
 
 
@@ -10,7 +9,7 @@ from . import topology
     stable="1.27",
     needs=["node", "flags", "binaries"],
     follows="node",
-    setup=special,
+    setup=topology.strict_policy,
     docs=topology.DOCS,
     seconds=10,
 )
@@ -23,7 +22,7 @@ def test_topology_manager_policy(cluster, namespace, observed):
     """
     if topology.refuses_policy(cluster):
         return observed.absent("the kubelet refuses the policy")
-    node = real_nodes(cluster)[0]
+    node = cluster.nodes()[0]
     name, cpus = node["metadata"]["name"], int(node["status"]["capacity"]["cpu"])
     if cpus < 2:
         pytest.skip("needs a node with two CPUs or more: this one has one")

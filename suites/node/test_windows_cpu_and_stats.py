@@ -16,6 +16,7 @@ LIMIT_CORES = 0.2
     follows="node",
     docs=["https://kubernetes.io/docs/concepts/configuration/windows-resource-management/"],
     seconds=60,
+    unverified="It has never run, for lack of a Windows node.",
 )
 def test_windows_cpu_and_stats(cluster, namespace, observed):
     """On Windows, a CPU limit MUST hold its container within half of it, and the kubelet MUST report imageFs.

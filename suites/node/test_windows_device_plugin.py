@@ -14,6 +14,7 @@ from .windows import START_SECONDS, windows_nodes, windows_pod
     follows="node",
     docs=["https://github.com/kubernetes/kubernetes/pull/93285"],
     seconds=30,
+    unverified="It has never run, for lack of a Windows node. Name the device's resource in KUBEMATRIX_WINDOWS_DEVICE.",
 )
 def test_windows_device_plugin(cluster, namespace, observed):
     """A Windows kubelet MUST take a device plugin's registration, and allocate its devices through it, exclusively.

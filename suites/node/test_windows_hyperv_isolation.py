@@ -17,6 +17,7 @@ KERNEL_UPTIME = "[int64]([Diagnostics.Stopwatch]::GetTimestamp() / [Diagnostics.
     follows="node",
     docs=[DOCS],
     seconds=60,
+    unverified="It has never run, for lack of a Windows node.",
 )
 def test_windows_hyperv_isolation(cluster, namespace, observed):
     """A one-container pod that is annotated for Hyper-V isolation MUST run on a kernel of its own.

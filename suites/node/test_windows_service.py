@@ -12,7 +12,12 @@ ON_HOST = {"windowsOptions": {"hostProcess": True, "runAsUserName": "NT AUTHORIT
 
 
 @pytest.mark.behaviour(
-    "node/windows-service", needs=["windows", "cluster-changes"], follows="node", docs=[DOCS], seconds=30
+    "node/windows-service",
+    needs=["windows", "cluster-changes"],
+    follows="node",
+    docs=[DOCS],
+    seconds=30,
+    unverified="It has never run, for lack of a Windows node.",
 )
 def test_windows_service(cluster, namespace, observed):
     """With --windows-service, the kubelet and kube-proxy MUST run as Windows services that accept a stop request.

@@ -1,10 +1,15 @@
 """Pods that get CPUs of their own, under a strict topology policy."""
 
-from kubematrix.testing import dig
+from kubematrix.testing import Setup, dig
 
-from ..setups import TOPOLOGY_POLICY
-
+TOPOLOGY_POLICY = "single-numa-node"
 DOCS = ["https://kubernetes.io/docs/tasks/administer-cluster/topology-manager/", "https://kep.k8s.io/693"]
+
+
+def strict_policy(version):
+    """A kubelet before 1.18 doesn't start with it."""
+    config = {"cpuManagerPolicy": "static", "kubeReserved": {"cpu": "100m"}, "topologyManagerPolicy": TOPOLOGY_POLICY}
+    return Setup(kubelet_config=config if version.at_least("1.18") else {})
 
 
 def refuses_policy(cluster):

@@ -2,11 +2,26 @@ import time
 
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .workloads import template
 
 
-@pytest.mark.behaviour("regressions/apply-empty-map", default="1.18", seconds=3, docs=pull(125317))
+@pytest.mark.behaviour(
+    "regressions/apply-empty-map",
+    default="1.18",
+    seconds=3,
+    docs=pull(125317),
+    known=KnownBug(
+        versions="1.18..1.30",
+        symptom="with an empty map was written again",
+        reason="Applying an unchanged object with an empty map writes it again, which wakes every watcher.",
+        link=pull(125317),
+        measured="1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, "
+        "1.29.4, 1.30.3",
+    ),
+)
 def test_apply_empty_map(namespace, observed):
     """Applying an unchanged object that holds an empty map MUST NOT write it again."""
 

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import served, try_define, widget, with_spec
 
@@ -7,7 +9,18 @@ RULE = {"rule": "cidr('10.0.0.0/8').containsCIDR(self)"}
 
 
 @pytest.mark.behaviour(
-    "regressions/cel-contains-cidr", default="1.31", needs=["cluster-changes"], seconds=4, docs=pull(130450)
+    "regressions/cel-contains-cidr",
+    default="1.31",
+    needs=["cluster-changes"],
+    seconds=4,
+    docs=pull(130450),
+    known=KnownBug(
+        versions="1.31.0..1.32.3",
+        symptom="was held to be outside",
+        reason="containsCIDR is true only for a subnet that starts where the range does.",
+        link=pull(130450),
+        measured="1.32.2",
+    ),
 )
 def test_cel_contains_cidr(namespace, observed):
     """CEL's containsCIDR MUST accept a subnet that starts in the middle of the range."""

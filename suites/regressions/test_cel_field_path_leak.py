@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import served, try_define, widget, with_spec
 
@@ -10,7 +12,18 @@ RULES = [
 
 
 @pytest.mark.behaviour(
-    "regressions/cel-field-path-leak", default="1.28", needs=["cluster-changes"], seconds=4, docs=pull(123475)
+    "regressions/cel-field-path-leak",
+    default="1.28",
+    needs=["cluster-changes"],
+    seconds=4,
+    docs=pull(123475),
+    known=KnownBug(
+        versions="1.28..1.29",
+        symptom="reported at the first rule's path",
+        reason="One rule's fieldPath sticks to the rules that follow it.",
+        link=pull(123475),
+        measured="1.29.4",
+    ),
 )
 def test_cel_field_path_leak(namespace, observed):
     """A validation rule's fieldPath MUST NOT change the path at which another rule's failure is reported."""

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import served, try_define, widget, with_spec
 
@@ -15,6 +17,13 @@ RULE = {"rule": "type(self) == int || self.matches('^(100|[0-9]{1,2})%$')"}
     needs=["cluster-changes"],
     seconds=4,
     docs=pull(132837),
+    known=KnownBug(
+        versions="1.25..1.33",
+        symptom="four characters was estimated to exceed the budget",
+        reason="The cost estimate ignores the maxLength of an int-or-string, and refuses cheap rules.",
+        link=pull(132837),
+        measured="1.25.3, 1.29.4, 1.30.3, 1.32.2",
+    ),
 )
 def test_cel_int_or_string_cost(namespace, observed):
     """The cost of a rule on an int-or-string MUST be estimated from the field's maxLength."""

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import served, try_define, widget, with_spec
 
@@ -15,6 +17,13 @@ RULE = {"rule": "self.map(number, number * 2).exists(doubled, doubled == 4)"}
     needs=["cluster-changes"],
     seconds=4,
     docs=pull(123562),
+    known=KnownBug(
+        versions="1.25..1.29",
+        symptom="five numbers was estimated to exceed the budget",
+        reason="The cost estimate takes the result of map() to be unbounded, and refuses cheap rules.",
+        link=pull(123562),
+        measured="1.25.3, 1.29.4",
+    ),
 )
 def test_cel_map_cost(namespace, observed):
     """A rule that searches the result of map() over a short list MUST be within the cost budget."""

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import define, widget
 
@@ -11,7 +13,18 @@ TWICE = {"names": ["same", "same"]}
 
 
 @pytest.mark.behaviour(
-    "regressions/crd-status-list-type", default="1.18", needs=["cluster-changes"], seconds=4, docs=pull(111866)
+    "regressions/crd-status-list-type",
+    default="1.18",
+    needs=["cluster-changes"],
+    seconds=4,
+    docs=pull(111866),
+    known=KnownBug(
+        versions="1.18..1.25",
+        symptom="status took a duplicate",
+        reason="Status updates skip the check of x-kubernetes-list-type.",
+        link=pull(111866),
+        measured="1.18.2, 1.18.4, 1.18.8, 1.20.1, 1.20.3, 1.21.0, 1.21.2, 1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3",
+    ),
 )
 def test_crd_status_list_type(namespace, observed):
     """A list that the schema calls a set MUST be checked for duplicates in a status update, as it is in the spec."""

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .custom_resources import define, group, widget
 
@@ -15,6 +17,14 @@ FIELDS = {"type": "object", "properties": {"old": {"type": "string"}, "other": {
     needs=["cluster-changes"],
     seconds=4,
     docs=pull(129506),
+    known=KnownBug(
+        versions="1.30..1.32",
+        symptom="status was refused for an unchanged field",
+        reason="Validation ratchets for the spec but not for the status, so a tightened schema blocks a "
+        "controller's updates.",
+        link=pull(129506),
+        measured="1.30.3, 1.32.2",
+    ),
 )
 def test_crd_status_ratcheting(namespace, observed):
     """After a schema is tightened, a status update MUST NOT be refused for a field that it leaves unchanged."""

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import KnownBug, dig
 
 from .checks import pull
 from .workloads import job
@@ -16,6 +16,13 @@ STATUS = "podFailurePolicy.rules[0].onPodConditions[0].status"
     default="1.26",
     stable="1.31",
     docs=pull(131525),
+    known=KnownBug(
+        versions="1.26..1.33",
+        symptom="CronJob was refused for lacking the status",
+        reason="The default status of onPodConditions is applied to Jobs but not to CronJobs.",
+        link=pull(131525),
+        measured="1.29.4, 1.30.3, 1.32.2",
+    ),
 )
 def test_cronjob_failure_policy_default(namespace, observed):
     """A CronJob's pod failure policy MUST default a condition's status to True, as a Job's does."""

@@ -2,20 +2,20 @@ import ipaddress
 
 import pytest
 
-from kubematrix.testing import Setup
+from kubematrix.testing import KnownBug, Setup
 
 from ..networking.service_ranges import ignores_ranges
-from ..setups import FIRST_IPV6_RANGE, special
 from .checks import pull
 
-FIRST = ipaddress.ip_network(FIRST_IPV6_RANGE)
+FIRST = ipaddress.ip_network("2001:db8::/126")
 WIDE = ipaddress.ip_network("2001:db8:0:1::/64")
 SERVICES = 30  # the bug misplaces every other address
 
 
 def dual_stack(version):
     """Before 1.29 there is no ServiceCIDR to turn on, so the shared cluster will do."""
-    return special(version) if version.at_least("1.29") else Setup()
+    flags = {"apiserver": {"service-cluster-ip-range": f"10.96.0.0/16,{FIRST}"}}
+    return Setup(flags=flags if version.at_least("1.29") else {})
 
 
 @pytest.mark.behaviour(
@@ -27,6 +27,13 @@ def dual_stack(version):
     needs=["controllers", "flags", "cluster-changes"],
     setup=dual_stack,
     docs=pull(134193),
+    known=KnownBug(
+        versions="1.33.0..1.34.7",
+        symptom="addresses lie outside every range",
+        reason="An offset into a /64 overflows, so half of the addresses fall outside the ServiceCIDR.",
+        link=pull(134193),
+        measured="1.34.0, 1.34.3",
+    ),
 )
 def test_ipv6_cidr_overflow(cluster, namespace, observed):
     """Every address that is allocated from an IPv6 ServiceCIDR of 64 bits MUST lie within it."""

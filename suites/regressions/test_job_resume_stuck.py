@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from kubematrix.testing import condition, dig
+from kubematrix.testing import KnownBug, condition, dig
 
 from .checks import comes_true, pull
 from .workloads import job
@@ -17,6 +17,13 @@ from .workloads import job
     needs=["controllers"],
     seconds=5,
     docs=pull(134769),
+    known=KnownBug(
+        versions="1.32.0..1.32.9, 1.33.0..1.33.5, 1.34.0..1.34.1",
+        symptom="resumed Job is still Suspended",
+        reason="Validation refuses the new start time of a resumed Job, so its status stops changing.",
+        link=pull(134769),
+        measured="1.32.2, 1.34.0",
+    ),
 )
 def test_job_resume_stuck(namespace, observed):
     """A Job that was started and then suspended MUST report Suspended=False once it is resumed."""

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import has_condition
+from kubematrix.testing import KnownBug, has_condition
 
 from .checks import comes_true, pull
 from .workloads import job
@@ -14,6 +14,13 @@ from .workloads import job
     stable="1.24",
     needs=["controllers"],
     docs=pull(132614),
+    known=KnownBug(
+        versions="1.32.0..1.32.6, 1.33.0..1.33.2",
+        symptom="suspended Job never became Complete",
+        reason="Validation refuses to let a Job complete that has no start time.",
+        link=pull(132614),
+        measured="1.32.2",
+    ),
 )
 def test_job_suspended_zero(namespace, observed):
     """A suspended Job that asks for no completions MUST become Complete."""

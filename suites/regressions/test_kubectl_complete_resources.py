@@ -1,10 +1,24 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .kubectl import succeeded
 
 
-@pytest.mark.behaviour("regressions/kubectl-complete-resources", default="1.22", needs=["binaries"], docs=pull(133771))
+@pytest.mark.behaviour(
+    "regressions/kubectl-complete-resources",
+    default="1.22",
+    needs=["binaries"],
+    docs=pull(133771),
+    known=KnownBug(
+        versions="1.34.0",
+        symptom="offered a whole table row",
+        reason="Shell completion offers rows of the api-resources table in place of names.",
+        link=pull(133771),
+        measured="1.34.0",
+    ),
+)
 def test_kubectl_complete_resources(cluster, observed):
     """kubectl's shell completion MUST offer the names of resources, and nothing but their names."""
     output = cluster.run("kubectl", "__complete", "get", "deploy")

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .kubectl import kubectl, succeeded
 
@@ -12,6 +14,13 @@ from .kubectl import kubectl, succeeded
     stable="1.25",
     needs=["binaries"],
     docs=pull(123316),
+    known=KnownBug(
+        versions="1.22..1.30",
+        symptom="shown as its first port alone",
+        reason="kubectl describe leaves out a NetworkPolicy's endPort.",
+        link=pull(123316),
+        measured="1.22.4, 1.23.5, 1.23.6, 1.24.3, 1.25.3, 1.29.4, 1.30.3",
+    ),
 )
 def test_kubectl_describe_port_range(cluster, namespace, observed):
     """`kubectl describe` MUST show both ends of a NetworkPolicy's port range."""

@@ -1,9 +1,22 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 
 
-@pytest.mark.behaviour("regressions/nodeport-quota", needs=["controllers"], docs=pull(97826))
+@pytest.mark.behaviour(
+    "regressions/nodeport-quota",
+    needs=["controllers"],
+    docs=pull(97826),
+    known=KnownBug(
+        versions="..1.18.14, 1.19.0..1.19.6, 1.20.0..1.20.1",
+        symptom="held to the quota of node ports",
+        reason="A namespace over its quota of node ports refuses Services that take none.",
+        link=pull(97826),
+        measured="1.17.2, 1.17.5, 1.18.2, 1.18.4, 1.18.8, 1.20.1",
+    ),
+)
 def test_nodeport_quota(namespace, observed):
     """A namespace over its quota of node ports MUST still accept a Service that takes none."""
 

@@ -1,11 +1,21 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import KnownBug, dig
 
 from .checks import pull
 
 
-@pytest.mark.behaviour("regressions/old-client-managed-fields", docs=pull(91748))
+@pytest.mark.behaviour(
+    "regressions/old-client-managed-fields",
+    docs=pull(91748),
+    known=KnownBug(
+        versions="..1.17.6, 1.18.0..1.18.3",
+        symptom="first manager was lost",
+        reason="An update from a client that predates fieldsV1 wipes the other managers.",
+        link=pull(91748),
+        measured="1.17.2, 1.17.5, 1.18.2",
+    ),
+)
 def test_old_client_managed_fields(namespace, observed):
     """An update from a client that is too old to know `fieldsV1` MUST leave the other field managers in place."""
     stored = namespace.try_apply(

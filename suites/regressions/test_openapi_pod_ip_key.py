@@ -1,11 +1,22 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import KnownBug, dig
 
 from .checks import pull
 
 
-@pytest.mark.behaviour("regressions/openapi-pod-ip-key", default="1.24", docs=pull(126057))
+@pytest.mark.behaviour(
+    "regressions/openapi-pod-ip-key",
+    default="1.24",
+    docs=pull(126057),
+    known=KnownBug(
+        versions="1.30.0..1.30.4",
+        symptom="optional keys of lists",
+        reason="The key of podIPs is optional in the OpenAPI document.",
+        link=pull(126057),
+        measured="1.30.3",
+    ),
+)
 def test_openapi_pod_ip_key(cluster, observed):
     """In the OpenAPI document, the key of each list of a pod's addresses MUST be required or have a default.
 

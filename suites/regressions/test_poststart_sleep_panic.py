@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import KnownBug, dig
 
 from .checks import answered, pull
 from .workloads import parked_pod
@@ -13,6 +13,13 @@ from .workloads import parked_pod
     default="1.30",
     stable="1.34",
     docs=pull(130496),
+    known=KnownBug(
+        versions="1.32.0..1.32.2",
+        symptom="closed the connection with no reply",
+        reason="Updating a pod panics when it has a postStart sleep and no preStop hook.",
+        link=pull(130496),
+        measured="1.32.2",
+    ),
 )
 def test_poststart_sleep_panic(namespace, observed):
     """A pod with a postStart sleep and no preStop hook MUST accept an update."""

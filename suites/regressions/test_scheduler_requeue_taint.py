@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from kubematrix.testing import condition, dig
+from kubematrix.testing import KnownBug, condition, dig
 
 from .checks import comes_true, pull
 
@@ -15,6 +15,13 @@ NOT_READY = "node.kubernetes.io/not-ready"
     alone=True,
     seconds=5,
     docs=pull(109442),
+    known=KnownBug(
+        versions="1.22.0..1.22.9, 1.23.0..1.23.6",
+        symptom="waiting pod was not tried again",
+        reason="The scheduler misses the node update that makes a pod schedulable, and waits a minute or more.",
+        link=pull(109442),
+        measured="1.22.4, 1.23.5",
+    ),
 )
 def test_scheduler_requeue_taint(cluster, namespace, observed):
     """A pending pod MUST be scheduled soon after the only node that it selects loses its taint.

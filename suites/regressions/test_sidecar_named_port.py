@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .workloads import parked_pod
 
@@ -12,6 +14,13 @@ from .workloads import parked_pod
     stable="1.33",
     needs=["controllers"],
     docs=pull(128850),
+    known=KnownBug(
+        versions="1.29..1.32",
+        symptom="sidecar's port is missing",
+        reason="The EndpointSlice controller doesn't look for named ports in sidecar containers.",
+        link=pull(128850),
+        measured="1.32.2",
+    ),
 )
 def test_sidecar_named_port(namespace, observed):
     """A Service's named target port MUST be found in a sidecar container."""

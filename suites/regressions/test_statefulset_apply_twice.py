@@ -1,10 +1,22 @@
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .checks import pull
 from .workloads import deployment
 
 
-@pytest.mark.behaviour("regressions/statefulset-apply-twice", docs=pull(87721))
+@pytest.mark.behaviour(
+    "regressions/statefulset-apply-twice",
+    docs=pull(87721),
+    known=KnownBug(
+        versions="1.17.0..1.17.2",
+        symptom="unchanged claim template was refused",
+        reason="A claim template loses its apiVersion and kind, so applying a StatefulSet a second time is refused.",
+        link=pull(87721),
+        measured="1.17.2",
+    ),
+)
 def test_statefulset_apply_twice(namespace, observed):
     """A StatefulSet MUST accept its own claim template again, when that states its apiVersion and kind."""
     claim = {

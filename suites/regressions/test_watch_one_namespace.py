@@ -2,12 +2,22 @@ import json
 
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import KnownBug, dig
 
 from .checks import pull
 
 
-@pytest.mark.behaviour("regressions/watch-one-namespace", docs=pull(125145))
+@pytest.mark.behaviour(
+    "regressions/watch-one-namespace",
+    docs=pull(125145),
+    known=KnownBug(
+        versions="1.27.0..1.28.12, 1.29.0..1.29.7, 1.30.0..1.30.3",
+        symptom="watch delivered nothing",
+        reason="A watch at /api/v1/watch/namespaces/NAME gets no events.",
+        link=pull(125145),
+        measured="1.29.4, 1.30.3",
+    ),
+)
 def test_watch_one_namespace(cluster, namespace, observed):
     """A watch at /api/v1/watch/namespaces/NAME MUST deliver the changes to that namespace."""
     params = {

@@ -7,6 +7,7 @@ GPU = "nvidia.com/gpu"
     "scheduling/extended-resource-whole-number",
     docs="https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/#extended-resources",
     seconds=1,
+    unverified="It has never failed, as no setting turns that validation off.",
 )
 def test_extended_resource_whole_number(namespace, observed):
     """A request for an extended resource MUST be a whole number, and equal to its limit.

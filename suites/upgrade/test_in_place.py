@@ -17,6 +17,7 @@ from kubematrix.upgrade.findings import CONTROL_PLANE, DISRUPTIVE
     ],
     apart=True,
     seconds=60,
+    unverified="It has never failed. The harness's own tests show that a rehearsal reports a disturbed upgrade.",
 )
 def test_in_place(cluster, observed):
     """An upgrade from the previous minor MUST roll no workload, block no drain, and lose no object and no request.

@@ -2,13 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubematrix.files import data_file
+from kubematrix.catalogue.bundled import bundled_declarations
+from kubematrix.catalogue.known_files import read_known
 from kubematrix.model.errors import InputError
 from kubematrix.model.known import KnownFailure, excuse, stale, within
 from kubematrix.model.results import Result
 from kubematrix.model.versions import Version
-from kubematrix.plugin.catalogue import bundled_declarations
-from kubematrix.plugin.known_files import read_known
 
 ENTRY = KnownFailure(behaviour="a/b", versions=("1.34.0",), reason="A bug.", symptom="stuck", source="k.yaml:1")
 FILE = "- behaviour: a/b\n  versions: [1.30, 1.34.0]\n  reason: Ours é\n"
@@ -115,8 +114,7 @@ def test_another_encoding_is_named(tmp_path, encoding):
         read_known(tmp_path / "known.yaml")
 
 
-def test_every_bundled_entry_names_a_behaviour_a_symptom_and_a_link():
-    ids = {declared.behaviour.id for declared in bundled_declarations()}
-    entries = read_known(data_file("known-failures.yaml"))
+def test_every_bundled_entry_names_a_symptom_and_a_link():
+    entries = [entry for declared in bundled_declarations() for entry in declared.known]
     assert entries
-    assert [entry.source for entry in entries if not (entry.behaviour in ids and entry.symptom and entry.link)] == []
+    assert [entry.source for entry in entries if not (entry.symptom and entry.link)] == []

@@ -23,10 +23,10 @@ import pytest
 
 import kubematrix
 from kubematrix import cli
+from kubematrix.catalogue.marker import declaration
 from kubematrix.files import bundled
 from kubematrix.model.errors import InputError
 from kubematrix.model.needs import NEEDS
-from kubematrix.plugin.marker import declaration
 
 
 def signature(thing):

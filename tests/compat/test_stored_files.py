@@ -16,12 +16,12 @@ from kubematrix.backends import registry
 from kubematrix.backends.native.layout import Layout
 from kubematrix.bisect import views
 from kubematrix.bisect.search import Bisection, Probe
+from kubematrix.catalogue.known_files import read_known
 from kubematrix.check.results import Checked
 from kubematrix.files import cache_folder
 from kubematrix.model.results import Evidence, Result
 from kubematrix.model.versions import Version
 from kubematrix.plugin import given
-from kubematrix.plugin.known_files import read_known
 from kubematrix.upgrade.findings import Report
 from tests.compat.test_stored_results import contains
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,6 +95,6 @@ def test_the_skew_policy_widened_in_1_28():
 def test_pre_releases_come_before_their_release_and_vendors_builds_after_it():
     in_order = ["1.34.9", "1.35", *(f"1.35.0{s}" for s in ["-alpha.3", "-beta.0", "-rc.2", "-rc.10"])]
     in_order += ["1.35.0", "1.35.0-eks-1", "1.35.1-rc.0", "1.35.1"]
-    assert sorted(in_order[::-1], key=Version.parse) == in_order
+    assert all(older < newer for older, newer in pairwise(map(Version.parse, in_order)))
     (span,) = parse_selectors(["1.35.0-rc.2..1.35.0-rc.10"])
     assert list(map(str, span.members())) == ["1.35.0-rc.2", "1.35.0-rc.10"]

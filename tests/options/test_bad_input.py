@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from kubematrix import backends
+from kubematrix.catalogue.marker import declaration
 from kubematrix.model.errors import InputError, Unavailable
-from kubematrix.plugin.marker import declaration
 from kubematrix.plugin.settings import resolve
 from tests.support.product import kubematrix, run_pytest
 

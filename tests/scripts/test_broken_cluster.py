@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
+from kubematrix.catalogue.bundled import bundled_declarations
 from kubematrix.model.behaviours import Behaviour, Timeline
 from kubematrix.model.results import Result
-from kubematrix.plugin.catalogue import bundled_declarations
 from kubematrix.testing.mutations import Mutation
 from tests.support.product import ROOT
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from kubematrix.bisect import views
 from kubematrix.bisect.runner import Runner, is_node_id
 from kubematrix.bisect.search import Probe, bisect
+from kubematrix.catalogue.bundled import bundled_declarations
 from kubematrix.cli.output import show, tell
 from kubematrix.cli.shared import add_options, values
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.gates import parse_gates
 from kubematrix.model.versions import Version, parse_testable
-from kubematrix.plugin.catalogue import bundled_declarations
 from kubematrix.plugin.options import OPTIONS, backend_name
 from kubematrix.plugin.settings import choose_backend, texts
 

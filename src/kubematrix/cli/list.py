@@ -8,8 +8,8 @@ import msgspec
 from rich.console import Console
 from rich.table import Table
 
+from kubematrix.catalogue.bundled import bundled_declarations
 from kubematrix.model.errors import unknown_choice
-from kubematrix.plugin.catalogue import bundled_declarations
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -47,6 +47,27 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         if stages != sorted(stages, key=Version.parse):
             raise InputError(f"alpha, default and stable must be in this order, not {', '.join(stages)}.")
 
+    def nonsense(self) -> str | None:
+        """What makes it impossible, if anything. Stored results are not held to this."""
+        alpha, default, until = (Version.parse(v) if v else None for v in (self.alpha, self.default, self.until))
+        named = filter(None, (self.alpha, self.default, self.stable, self.until, *self.off))
+        patches = (*self.backported, *self.withdrawn)
+        faults = {
+            "every version must be one of 1.x": any(Version.parse(v).major != 1 for v in (*named, *patches)),
+            "alpha needs the gate that turns it on": alpha and not self.gate,
+            "off needs the gate that was off": self.off and not self.gate,
+            "with alpha and stable, name the default too": alpha and self.stable and not default,
+            "until must come after alpha and default": until and any(v and until <= v for v in (alpha, default)),
+            "stable must come before until": until and self.stable and until <= Version.parse(self.stable),
+            "off takes minors after default, and before stable and until": not all(
+                default
+                and default.line < minor
+                and not any(end and minor.at_least(end) for end in (self.stable, self.until))
+                for minor in map(Version.parse, self.off)
+            ),
+        }
+        return next((fault for fault, holds in faults.items() if holds), None)
+
     def stage(self, version: Version) -> Stage:
         """Where it stands on this version. "alpha" is any stage at which it is off behind its gate."""
         if self.until and version.at_least(self.until):
@@ -83,6 +104,9 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Its arrival can break what worked before: a removal, or a stricter rule."""
     test: str = ""
     """For a user's own test: the pytest node id that runs it. Empty for the bundled ones."""
+    tags: tuple[str, ...] = ()
+    unverified: str = ""
+    """What has never been seen of it on a real cluster, and why."""
 
     @property
     def area(self) -> str:

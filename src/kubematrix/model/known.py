@@ -1,12 +1,13 @@
 """Known failures: a listed behaviour, on a listed release, failing in the listed way."""
 
 import re
+from collections import defaultdict
 
 import msgspec
 
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import Result
-from kubematrix.model.versions import Version
+from kubematrix.model.versions import OLDEST, Version
 
 
 class KnownFailure(msgspec.Struct, frozen=True, kw_only=True):
@@ -20,14 +21,40 @@ class KnownFailure(msgspec.Struct, frozen=True, kw_only=True):
     """The file and line that list it."""
 
     def lists(self, result: Result) -> bool:
-        release = Version.parse(result.version)
         return self.behaviour.lower() == result.behaviour.lower() and any(
-            within(span, release) for span in self.versions
+            within(span, Version.parse(result.version)) for span in self.versions
         )
 
-    def explains(self, result: Result) -> bool:
+    def explains(self, result: Result, unredacted: str = "") -> bool:
         # Never an error: a broken cluster is no known behaviour of Kubernetes.
-        return result.outcome == "fail" and self.lists(result) and bool(re.search(self.symptom, result.reason or ""))
+        reasons = [result.reason or "", *filter(None, [unredacted])]
+        return result.outcome == "fail" and self.lists(result) and any(re.search(self.symptom, r) for r in reasons)
+
+
+class KnownBug(msgspec.Struct, frozen=True, kw_only=True):
+    """A known failure that stands in its test's marker. The fields are those of a known-failure file."""
+
+    versions: str
+    reason: str
+    symptom: str
+    link: str = ""
+    measured: str = ""
+    """The releases on which the test was seen to fail."""
+
+    def entry(self, behaviour: str, source: str) -> KnownFailure:
+        spans = tuple(span.strip() for span in self.versions.split(","))
+        text = {"reason": self.reason, "symptom": self.symptom, "link": self.link}
+        return checked(KnownFailure(behaviour=behaviour, versions=spans, source=source, **text))
+
+
+def checked(entry: KnownFailure) -> KnownFailure:
+    for span in entry.versions:
+        within(span, OLDEST)
+    try:
+        re.compile(entry.symptom)
+    except re.error as error:
+        raise InputError(f"the symptom is not a regular expression ({error}). Escape its special characters.") from None
+    return entry
 
 
 def within(span: str, release: Version) -> bool:
@@ -52,19 +79,22 @@ def _end(text: str) -> Version:
         raise InputError(f"{text!r} is not a Kubernetes version. Write 1.34, 1.34.0, A..B, ..B, A.. or all.") from None
 
 
-def excuse(result: Result, entries: list[KnownFailure]) -> None:
-    """Makes the cell `known` if an entry explains it."""
-    if entry := next((entry for entry in entries if entry.explains(result)), None):
+def excuse(result: Result, entries: list[KnownFailure], unredacted: str = "") -> None:
+    """Makes the cell `known` if an entry explains it. `unredacted` is its reason before secrets were removed."""
+    if entry := next((entry for entry in entries if entry.explains(result, unredacted)), None):
         link = f" ({entry.link})" if entry.link else ""
         result.outcome, result.reason = "known", f"{entry.reason}{link} Seen: {result.reason}"
 
 
 def stale(results: list[Result], entries: list[KnownFailure]) -> list[str]:
     """A line for each cell that an entry lists, though it passed."""
+    by_id = defaultdict(list)
+    for entry in entries:
+        by_id[entry.behaviour.lower()].append(entry)
     return [
         f"stale known failure: {entry.source} lists {result.behaviour} on {result.version}, where it passes"
         for result in results
         if result.outcome == "pass"
-        for entry in entries
+        for entry in by_id[result.behaviour.lower()]
         if entry.lists(result)
     ]

@@ -3,8 +3,8 @@
 Released files must open in every later release: add fields with defaults, and never rename or remove one.
 """
 
-from collections import Counter
-from typing import Literal
+from collections import Counter, defaultdict
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -12,6 +12,7 @@ from kubematrix.model.behaviours import Behaviour, Side
 from kubematrix.model.versions import Version
 
 FORMAT = 1
+MOST_SHARDS = 1000
 Outcome = Literal["pass", "fail", "known", "not-run", "error"]
 Kind = Literal["request", "wait", "command", "event", "log", "note"]
 Depth = Literal["api", "effect"]
@@ -86,6 +87,8 @@ class ClusterRecord(msgspec.Struct, kw_only=True):
     error: str | None = None
     logs: str | None = None
     """A folder, relative to results.json."""
+    kept: bool = False
+    """It was left running, with --k8s-keep."""
 
 
 class Skipped(msgspec.Struct, kw_only=True):
@@ -93,6 +96,17 @@ class Skipped(msgspec.Struct, kw_only=True):
 
     requested: str
     reason: str
+
+
+class Shard(msgspec.Struct, frozen=True, kw_only=True):
+    """The part of a column that one run took, with --k8s-shard."""
+
+    version: str
+    backend: str
+    index: int
+    count: Annotated[int, msgspec.Meta(le=MOST_SHARDS)]
+    fingerprint: str
+    """Of the behaviours from which it was cut. Only shards with the same one add up to a whole."""
 
 
 class Results(msgspec.Struct, kw_only=True):
@@ -114,6 +128,20 @@ class Results(msgspec.Struct, kw_only=True):
     """ISO 8601, in UTC."""
     seconds: float = 0.0
     kubematrix: str = ""
+    shards: list[Shard] = []
+
+    def missing_shards(self) -> list[str]:
+        """A line for each column of which only some shards are here."""
+        wholes = defaultdict(set)
+        for shard in self.shards:
+            wholes[shard.version, shard.backend, shard.count, shard.fingerprint].add(shard.index)
+        cuts = Counter(whole[:2] for whole in wholes)
+        return [
+            f"{version} on {backend} lacks shard {', '.join(lost)}"
+            + (". Its shards were not all cut from the same behaviours" if cuts[version, backend] > 1 else "")
+            for (version, backend, count, _), found in wholes.items()
+            if (lost := [f"{index}/{count}" for index in range(1, count + 1) if index not in found])
+        ]
 
     def sorted_columns(self) -> list[Column]:
         return sorted(self.columns, key=lambda column: (Version.parse(column.version), column.backend))

@@ -46,6 +46,7 @@ class Attempt:
         self._policies: Policies | None = None
         self._began = time.monotonic()
         self.outcome: Outcome | None = None
+        self.unredacted_reason = ""
 
     def open(self) -> None:
         if self.job.obstacle:
@@ -94,7 +95,7 @@ class Attempt:
                 outcome, reason, side = "error", f"the cluster broke: {broken}", None
             if outcome != "pass":
                 diagnosis.record_logs(self._context)
-        self.outcome = outcome
+        self.outcome, self.unredacted_reason = outcome, reason or ""
         result = self.job.result(outcome, reason and self.recorder.scrub(reason)[:_REASON_LIMIT], side)
         result.seconds = round(time.monotonic() - self._began, 2)
         result.evidence = self.recorder.entries()

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Generator
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 
 from kubematrix.backends.base import Backend
+from kubematrix.catalogue import selection
+from kubematrix.catalogue.bundled import declarations_of
+from kubematrix.catalogue.marker import Declaration, declaration
 from kubematrix.files import bundled
-from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
+from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.versions import Version
 from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_namespaces
-from kubematrix.plugin.marker import Declaration, declaration
 from kubematrix.plugin.settings import Settings
 
 JOB = pytest.StashKey[Job]()
@@ -27,14 +28,16 @@ class Collection:
         self._lacks = {column.version: backend.lacks_on(column.on_nodes) | lacks for column in settings.columns}
         self._columns = {column.version: column for column in settings.columns}
         self._unselected: set[str] = set()
+        self._bundled: dict[object, dict[str, Declaration]] = {}
         self._suites = bundled("suites").resolve()
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """Spares every worker the import of the bundled files that --k8s-behaviour doesn't select."""
-        globs = self._settings.globs
-        if globs and collection_path.match("test_*.py") and collection_path.resolve().is_relative_to(self._suites):
-            ids = re.findall(r'mark\.behaviour\(\s*"([^"]+)"', collection_path.read_text(encoding="utf-8"))
-            if ids and not any(_matches(id, glob) for id in ids for glob in globs):
+        globs, tags = self._settings.globs, self._settings.tags
+        if globs and not tags and collection_path.match("test_*.py") and self._is_bundled(collection_path):
+            source = collection_path.read_text(encoding="utf-8")
+            ids = [] if "parametrize" in source else re.findall(r'mark\.behaviour\(\s*"([^"]+)"', source)
+            if ids and not any(selection.matches(id, glob) for id in ids for glob in globs):
                 self._unselected.update(ids)
                 return True
         return None
@@ -51,12 +54,11 @@ class Collection:
         self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None]:
         try:
-            for item in items:
-                self._attach_job(item)
+            declared = {item: one for item in items if (one := self._attach_job(item))}
             self._check_ids(items)
             # After a collection error, an id may be unknown only because its file is broken.
-            if self._settings.globs and not session.testsfailed:
-                self._select(config, items)
+            if not session.testsfailed:
+                self._select(config, items, declared)
         except KubematrixError as error:
             raise pytest.UsageError(str(error)) from None
         yield
@@ -66,15 +68,33 @@ class Collection:
             spare_namespaces(jobs)
         items.sort(key=_serial_order)
 
-    def _attach_job(self, item: pytest.Item) -> None:
+    def _attach_job(self, item: pytest.Item) -> Declaration | None:
         version = getattr(getattr(item, "callspec", None), "params", {}).get(_FIXTURE)
-        if version and isinstance(item, pytest.Function):
-            test = item.nodeid.removesuffix(f"[{version}]").replace(f"-{version}]", "]")
-            is_bundled = item.path.resolve().is_relative_to(self._suites)
-            declared: Declaration = declaration(item.get_closest_marker("behaviour"), item.function, test, is_bundled)
-            column, lacks = self._columns[version], self._lacks[version]
-            item.stash[JOB] = make_job(item.nodeid, declared, column, self._settings.setup, lacks)
-            item.extra_keyword_matches.add(declared.behaviour.id)
+        if not (version and isinstance(item, pytest.Function)):
+            return None
+        declared = self._declaration(item, version)
+        column, lacks = self._columns[version], self._lacks[version]
+        item.stash[JOB] = make_job(item.nodeid, declared, column, self._settings.setup, lacks)
+        item.extra_keyword_matches.add(declared.behaviour.id)
+        return declared
+
+    def _declaration(self, item: pytest.Function, version: str) -> Declaration:
+        if self._is_bundled(item.path):
+            if item.function not in self._bundled:
+                self._bundled[item.function] = declarations_of(item.function)
+            if declared := self._bundled[item.function].get(item.callspec.id.removesuffix(version).removesuffix("-")):
+                return declared
+        test = item.nodeid.removesuffix(f"[{version}]").replace(f"-{version}]", "]")
+        declared = declaration(item.get_closest_marker("behaviour"), item.function, test, self._is_bundled(item.path))
+        if fault := declared.behaviour.timeline.nonsense():  # 0.1.0 ran such tests, so they are not refused
+            try:
+                item.warn(pytest.PytestCollectionWarning(f"{test}: the timeline makes no sense: {fault}."))
+            except pytest.PytestCollectionWarning as warning:  # with -W error
+                raise InputError(str(warning)) from None
+        return declared
+
+    def _is_bundled(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self._suites)
 
     def _check_ids(self, items: list[pytest.Item]) -> None:
         seen: dict[tuple[str, str], str] = {}
@@ -83,21 +103,22 @@ class Collection:
             if other != job.nodeid:
                 raise InputError(f"{other} and {job.nodeid} both claim the id {job.behaviour.id}. Rename one.")
 
-    def _select(self, config: pytest.Config, items: list[pytest.Item]) -> None:
-        ids = {item.stash[JOB].behaviour.id for item in items if JOB in item.stash}
-        chosen: set[str] = set()
-        for glob in self._settings.globs:
-            matches = {id for id in ids if _matches(id, glob)}
-            if not matches:
-                raise unknown_choice("behaviour", glob, ids | self._unselected)
-            chosen |= matches
-        kept = [item for item in items if JOB in item.stash and item.stash[JOB].behaviour.id in chosen]
-        config.hook.pytest_deselected(items=list(set(items) - set(kept)))
-        items[:] = kept
-
-
-def _matches(id: str, glob: str) -> bool:
-    return glob in (id, id.partition("[")[0]) or fnmatchcase(id.lower(), glob.lower())
+    def _select(
+        self, config: pytest.Config, items: list[pytest.Item], declared: dict[pytest.Item, Declaration]
+    ) -> None:
+        globs, tags, shard = self._settings.globs, self._settings.tags, self._settings.shard
+        tags_by_id = {one.behaviour.id: one.behaviour.tags for one in declared.values()}
+        chosen = selection.select(dict.fromkeys(self._unselected, ()) | tags_by_id, globs, tags)
+        if shard:
+            whole = {one.behaviour.id: one for one in declared.values() if one.behaviour.id in chosen}.values()
+            chosen, fingerprint = selection.shard_of(whole, *shard), selection.fingerprint(whole)
+            for item in declared:
+                item.stash[JOB].fingerprint = fingerprint
+        with_others = not globs and not tags and (not shard or shard[0] == 1)  # the tests that use no cluster
+        kept = [item for item in items if (declared[item].behaviour.id in chosen if item in declared else with_others)]
+        if len(kept) < len(items):
+            config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+            items[:] = kept
 
 
 def _serial_order(item: pytest.Item) -> tuple[Version, str, bool]:

@@ -65,7 +65,7 @@ class Execution:
                 result.outcome, result.reason = "known", f"{report.wasxfail or 'marked xfail'}: {result.reason}"
             elif report.failed and result.outcome == "pass":  # a strict xfail that passed
                 result.outcome, result.reason = "fail", str(report.longrepr)
-            excuse(result, self._settings.known)
+            excuse(result, [*self._settings.known, *attempt.job.known], attempt.unredacted_reason)
             attempt.rule_out_slowness(result, error)
             self._rewrite(report, item, attempt, result, error)
             setattr(report, RESULT, msgspec.json.encode(result).decode())

@@ -4,12 +4,13 @@ from collections import defaultdict
 
 import msgspec
 
+from kubematrix.catalogue.marker import Declaration
 from kubematrix.model.behaviours import Behaviour, Side
+from kubematrix.model.known import KnownFailure
 from kubematrix.model.needs import NEEDS, nodes_for, unmet
 from kubematrix.model.results import Column, Outcome, Result
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.model.versions import Version
-from kubematrix.plugin.marker import Declaration
 
 
 class Job(msgspec.Struct, kw_only=True):
@@ -27,6 +28,10 @@ class Job(msgspec.Struct, kw_only=True):
     seconds: float = 0.0
     leaves_namespaces: bool = False
     """Its idle namespaces go with the cluster."""
+    known: tuple[KnownFailure, ...] = ()
+    """Those in its own marker."""
+    fingerprint: str = ""
+    """In a shard: of all the behaviours from which that was cut."""
 
     def result(self, outcome: Outcome, reason: str | None, observed: Side | None = None) -> Result:
         return Result(
@@ -71,6 +76,7 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
         alone=declared.alone,
         apart=declared.apart,
         seconds=0 if obstacle else declared.seconds,
+        known=declared.known,
     )
 
 

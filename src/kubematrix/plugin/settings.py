@@ -10,7 +10,7 @@ import msgspec
 from kubematrix import backends
 from kubematrix.backends.base import Backend, BackendOptions
 from kubematrix.backends.selection import select
-from kubematrix.files import data_file
+from kubematrix.catalogue.known_files import read_known
 from kubematrix.model.deadlines import set_timeout_scale
 from kubematrix.model.errors import InputError
 from kubematrix.model.gates import parse_gates
@@ -19,7 +19,6 @@ from kubematrix.model.results import Column, Skipped
 from kubematrix.model.spec import Setup, parse_component_flags
 from kubematrix.model.versions import Version, kubelet_minors, parse_selectors, parse_testable
 from kubematrix.plugin.concurrency import most_clusters
-from kubematrix.plugin.known_files import read_known
 from kubematrix.plugin.options import backend_name, bare
 
 
@@ -38,6 +37,8 @@ class Settings(msgspec.Struct, kw_only=True):
     timeout: int
     notes: list[str] = []
     """What had to be guessed in choosing the versions."""
+    tags: list[str] = []
+    shard: tuple[int, int] | None = None
 
 
 def backend_options(values: Mapping[str, Any]) -> BackendOptions:
@@ -77,7 +78,6 @@ def resolve(values: Mapping[str, Any]) -> tuple[Settings, Backend]:
         raise InputError("--k8s-behaviour is empty. Name a behaviour (see kubematrix list), or leave the option out.")
 
     known = [entry for path in texts(values, "known") for entry in read_known(Path(path))]
-    known += read_known(data_file("known-failures.yaml"))
     wanted_on_nodes = [parse_testable(text) for text in _words(values, "node_version")]
     _text(values, "report")
 

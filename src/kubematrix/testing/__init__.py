@@ -8,6 +8,7 @@ from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError, NotRun
+from kubematrix.model.known import KnownBug
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
 from kubematrix.testing.cluster import Cluster
@@ -20,6 +21,7 @@ __all__ = [
     "ApiError",
     "Cluster",
     "ClusterError",
+    "KnownBug",
     "Machine",
     "Namespace",
     "NoAnswer",

@@ -10,6 +10,7 @@ import pytest
 
 from kubematrix.model.behaviours import Behaviour, Timeline, check_needs
 from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.known import KnownBug, KnownFailure
 from kubematrix.model.needs import nodes_for
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
@@ -32,6 +33,7 @@ class Declaration:
     follows: Follows
     wants_node: bool
     """It gets a node where there can be one, though it runs without."""
+    known: tuple[KnownFailure, ...] = ()
 
     def setup_for(self, version: Version) -> Setup:
         return (self.setup(version) if callable(self.setup) else self.setup) or Setup()
@@ -39,7 +41,7 @@ class Declaration:
 
 def declaration(mark: pytest.Mark | None, function: Callable[..., object], test: str, bundled: bool) -> Declaration:
     """`test` is the node id without its version. It is the row's id unless the marker gives one."""
-    must, _, description = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
+    summary, _, description = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
 
     def behaviour(
         id: str | None = None,
@@ -62,6 +64,10 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         alone: bool = False,
         apart: bool = False,
         seconds: float = 2,
+        tags: Names = (),
+        must: str | None = None,
+        known: KnownBug | Sequence[KnownBug] = (),
+        unverified: str = "",
     ) -> Declaration:
         if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
             raise InputError(f"{id!r} can't be a behaviour's id. Write it as area/name.")
@@ -77,16 +83,23 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             backported=_names(backported),
             withdrawn=_names(withdrawn),
         )
+        if bundled and (fault := timeline.nonsense()):
+            raise InputError(f"the timeline makes no sense: {fault}.")
+        if wrong := [tag for tag in _names(tags) if not re.fullmatch(r"[\w.-]+", str(tag))]:
+            raise InputError(f"{wrong[0]!r} can't be a tag. Use letters, digits, dots and hyphens.")
+        implied = {"breaking": breaking, "regression": str(id).startswith("regressions/")}
         parameters = re.search(r"\[.*\]$", test)
         row = Behaviour(
             id=f"{id}{parameters[0] if parameters else ''}" if id else test,
-            must=" ".join(must.split()),
+            must=" ".join((must or summary).split()),
             description=description,
             timeline=timeline,
             needs=_names(needs or ()),
             links=_names(docs),
             breaking=breaking,
             test="" if bundled else test,
+            tags=tuple(sorted({*map(str.lower, _names(tags)), *(tag for tag, holds in implied.items() if holds)})),
+            unverified=unverified,
         )
         if follows not in (None, *get_args(Follows)):
             raise unknown_choice("value of follows", str(follows), get_args(Follows))
@@ -94,7 +107,11 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             raise InputError("a test can't be both alone and apart. Keep alone if it uses the cluster.")
         follows = follows or ("both" if nodes_for(row.needs) or wants_node else "control-plane")
         wants_node = wants_node or (needs is None and not bundled)
-        return Declaration(row, setup, alone, apart, seconds, follows, wants_node)
+        bugs = known if isinstance(known, list | tuple) else [known]
+        if not all(isinstance(bug, KnownBug) for bug in bugs):
+            raise InputError("known takes a KnownBug of kubematrix.testing, or a list of them.")
+        entries = tuple(bug.entry(row.id, f"the marker of {function.__name__}") for bug in bugs)
+        return Declaration(row, setup, alone, apart, seconds, follows, wants_node, entries)
 
     try:
         return behaviour(*mark.args, **mark.kwargs) if mark else behaviour(seconds=10)

@@ -1,6 +1,5 @@
 """Reads files of known failures. Every value is text, so that an unquoted 1.30 stays 1.30."""
 
-import re
 from pathlib import Path
 
 import yaml
@@ -8,8 +7,7 @@ import yaml
 from kubematrix.files import read_user_text
 from kubematrix.manifests import loaders
 from kubematrix.model.errors import InputError, unknown_choice
-from kubematrix.model.known import KnownFailure, within
-from kubematrix.model.versions import OLDEST
+from kubematrix.model.known import KnownFailure, checked
 
 _REQUIRED = ("behaviour", "versions", "reason")
 _KEYS = (*_REQUIRED, "symptom", "link", "measured")
@@ -53,17 +51,11 @@ def _entry(node: yaml.Node, source: str) -> KnownFailure:
         raise InputError(f"the entry has no {' and no '.join(missing)}. Every entry needs {', '.join(_REQUIRED)}.")
     listed = fields["versions"].value if isinstance(fields["versions"], yaml.SequenceNode) else [fields["versions"]]
     versions = tuple(span for item in listed for span in _text(item, "versions").split(","))
-    for span in versions:
-        within(span, OLDEST)
     texts = {key: _text(fields[key], key) for key in ("behaviour", "reason", "symptom", "link") if key in fields}
     # Unquoted, "symptom: #42 is stuck" is a comment, and the entry would excuse every failure.
     if isinstance(symptom := fields.get("symptom"), yaml.ScalarNode) and not (symptom.value or symptom.style):
         raise InputError("the symptom is empty. Put it in quotes, or leave the key out to accept any failure.")
-    try:
-        re.compile(texts.get("symptom", ""))
-    except re.error as error:
-        raise InputError(f"the symptom is not a regular expression ({error}). Escape its special characters.") from None
-    return KnownFailure(versions=versions, source=source, **texts)
+    return checked(KnownFailure(versions=versions, source=source, **texts))
 
 
 def _text(node: yaml.Node, what: str) -> str:
