@@ -7,9 +7,28 @@ from types import ModuleType
 
 # By old module: the modules that now hold its names, and NAME=MODULE:NEW for a name that changed as well.
 _MOVED: dict[str, str] = {
+    "bisect.views": "bisect.document bisect.results as_text=legacy:bisect_text as_json=legacy:bisect_json",
+    "check.groundwork": "check.prerequisites",
+    "check.survey": "check.scan Survey=check.scan:Scan",
+    "check.views": "check.document",
+    "check.views.html": "render=legacy:check_html",
+    "check.views.junit": "check.junit",
+    "check.views.markdown": "render=legacy:check_markdown",
+    "check.views.terminal": "render=legacy:check_text",
+    "cli.shared": "cli.arguments legacy",
+    "diff.probes.survey": "diff.probes.scan Survey=diff.probes.scan:Scan",
+    "diff.views": "legacy as_text=legacy:diff_text",
     "plugin.catalogue": "catalogue.bundled",
+    "plugin.concurrency": "backends.concurrency",
+    "plugin.fleet": "Fleet=plugin.cluster_manager:ClusterManager Site=plugin.cluster_manager:Host",
     "plugin.known_files": "catalogue.known_files",
+    "plugin.ledger": "plugin.collector Ledger=plugin.collector:ResultCollector",
     "plugin.marker": "catalogue.marker",
+    "plugin.options": "options.flags",
+    "plugin.settings": "options.settings options.reading legacy",
+    "plugin.signals": "signals",
+    "report.page": "output.page report.html",
+    "upgrade.text": "legacy",
 }
 
 

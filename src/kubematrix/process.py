@@ -13,5 +13,5 @@ _log = logging.getLogger(__name__)
 def run(command: Sequence[str | Path], *, seconds: float, **options: Any) -> subprocess.CompletedProcess[str]:
     """Its output is read as UTF-8 whatever the locale, and its input is empty. `options` are subprocess.run's."""
     _log.debug("%s", shlex.join(map(str, command)))
-    options = {"input": "", "capture_output": True, "encoding": "utf-8", "errors": "replace"} | options
-    return subprocess.run(command, timeout=seconds, **options)
+    options.setdefault("input", "")
+    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=seconds, **options)

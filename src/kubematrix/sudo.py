@@ -9,7 +9,6 @@ from pathlib import Path, PurePath
 from kubematrix.files import calling_user, checkout
 
 _MADE_AT_THE_TOP = (".venv", "reports", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache")
-_REPORT = ("results.json", "index.html", "matrix.md", "badge.svg", "logs")
 
 
 def hand_back_checkout() -> None:
@@ -18,9 +17,9 @@ def hand_back_checkout() -> None:
         _hand_back(folder, lambda path: path.parts[0] in _MADE_AT_THE_TOP or "__pycache__" in path.parts, search=True)
 
 
-def hand_back_report(folder: Path) -> None:
-    """A report's own files, where its folder is the user's."""
-    _hand_back(folder, lambda path: str(path) in _REPORT or path.as_posix().startswith("logs/kubematrix-"))
+def hand_back_report(folder: Path, *files: str) -> None:
+    """These files of a report, and its logs, where its folder is the user's."""
+    _hand_back(folder, lambda path: str(path) in (*files, "logs") or path.as_posix().startswith("logs/kubematrix-"))
 
 
 def make_folder(folder: Path) -> None:

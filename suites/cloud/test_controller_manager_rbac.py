@@ -54,7 +54,7 @@ def test_controller_manager_rbac(cluster, namespace, observed):
         assert patch(namespace.path("ServiceAccount", "default")).status == 403
 
     # A real provider's identity may have these rights, but only by a binding that came with the provider.
-    has_no_provider = cluster.offers("flags")
+    has_no_provider = cluster.disposable
     defaults = [binding["metadata"]["name"] for binding in cluster.list("ClusterRoleBinding", labels=BUILT_IN)]
     for provider, target in itertools.product(PROVIDERS, [("nodes", ""), ("services", "status")]):
         right = right_to_patch(cluster, provider, *target)

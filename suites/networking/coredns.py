@@ -2,8 +2,7 @@
 
 import re
 
-from kubematrix.binaries.tools import COREDNS_VERSION
-from kubematrix.parts import coredns
+from kubematrix.parts.coredns import COREDNS_VERSION, clusters_own_image, clusters_own_pods, load_image
 from kubematrix.testing import has_condition
 
 from ..components.kubeadm import listed_images
@@ -24,15 +23,14 @@ def releases_own_pods(cluster, namespace):
 
     It asks from the pod "client".
     """
-    if not (image := coredns.clusters_own_image(cluster)):
+    if not (image := clusters_own_image(cluster)):
         return []
 
     def ready_pods():
-        pods = cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
-        return [pod for pod in pods if has_condition(pod, "Ready")]
+        return [pod for pod in clusters_own_pods(cluster) if has_condition(pod, "Ready")]
 
     pods = namespace.until("a ready pod of the cluster's CoreDNS", ready_pods, judged=False)
-    if cluster.offers("flags"):  # a cluster of ours
+    if cluster.disposable:
         metrics = namespace.until("CoreDNS's metrics", lambda: metrics_of(namespace, pods[0]), judged=False)
         running = version_in(re.search(r'coredns_build_info{.*\bversion="([^"]+)"', metrics)[1])
         if running == version_in(COREDNS_VERSION) != version_in(image):
@@ -46,7 +44,7 @@ def stand_in_for_kubeadms(cluster, observed, folder):
     cluster.stand_in("CoreDNS: only its tag in kubeadm's list is the release's")
     if version_in(pinned) < [1, 7]:
         return observed.absent(f"kubeadm installs {pinned}")
-    image = coredns.load_image(cluster)
+    image = load_image(cluster)
     observed.note(f"{image} stands in for {pinned}, which this release's kubeadm installs")
     return image
 

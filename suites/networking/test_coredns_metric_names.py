@@ -32,7 +32,7 @@ def test_coredns_metric_names(cluster, namespace, observed, tmp_path):
     namespace.start(namespace.pod("client"))
     if pods := releases_own_pods(cluster, namespace):
         pod, server = pods[0], pods[0]["status"]["podIP"]
-        if not cluster.offers("flags") and not metrics_of(namespace, pod):
+        if not cluster.disposable and not metrics_of(namespace, pod):
             pytest.skip("needs CoreDNS's metrics on port 9153: this cluster has moved them, or keeps pods from them.")
     elif image := stand_in_for_kubeadms(cluster, observed, tmp_path):
         create_coredns(namespace, "dns", image, "whoami\nprometheus :9153")

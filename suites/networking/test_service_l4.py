@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.parts import coredns
+from kubematrix.parts.coredns import clusters_own_image, load_image
 
 from .coredns import create_coredns
 from .traffic import connect, refusals_on, wait_for_answer
@@ -34,7 +34,7 @@ def test_service_l4(cluster, namespace, observed):
     def answers(server):
         return ANSWER in namespace.exec("client", ["timeout", "2", "nslookup", "probe.example.", server]).stdout
 
-    image = coredns.clusters_own_image(cluster) or coredns.load_image(cluster)
+    image = clusters_own_image(cluster) or load_image(cluster)
     create_coredns(namespace, "dns", image, f"hosts {{\n{ANSWER} probe.example\n}}")
     backend = namespace.wait_ready("dns")["status"]["podIP"]
     namespace.until("the UDP backend to serve", lambda: answers(f"{backend}:1053"), judged=False)

@@ -6,7 +6,7 @@ ANY_PROXY = (*KUBE_PROXY, "Operation not permitted", "No route to host")  # as C
 
 def refusals_on(cluster):
     """On a cluster of ours, "No route to host" is what a Service gives that has no rule at all."""
-    return KUBE_PROXY if cluster.offers("flags") else ANY_PROXY
+    return KUBE_PROXY if cluster.disposable else ANY_PROXY
 
 
 def connect(namespace, address, refusals=KUBE_PROXY):

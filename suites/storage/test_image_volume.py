@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.binaries import images
+from kubematrix.parts.images import load_files_as_image
 from kubematrix.testing import dig
 
 from ..node import kubelet
@@ -21,7 +21,7 @@ SCRIPT += "touch /data/new 2>&1; grep ' /data ' /proc/mounts"
     docs=["https://kubernetes.io/docs/tasks/configure-pod-container/image-volumes/", "https://kep.k8s.io/4639"],
     seconds=2,
 )
-def test_image_volume(cluster, namespace, observed, tmp_path):
+def test_image_volume(cluster, namespace, observed):
     """An image volume MUST show the image's files at its mount, read-only.
 
     It is beta in 1.33 and 1.34, but off by default until 1.35.
@@ -44,9 +44,8 @@ def test_image_volume(cluster, namespace, observed, tmp_path):
         return observed.absent("the API server keeps the volume, but the kubelet has the gate off")
 
     reference, expected = cluster.image, "/data/bin/sh"
-    if cluster.offers("flags"):  # a cluster of ours, which can be given a second image
-        images.write_archive(tmp_path / "image.tar", [OTHER], [images.layer({"only-here": b"."})], {})
-        cluster.load_image(tmp_path / "image.tar")
+    if cluster.disposable:  # so it can be given a second image
+        load_files_as_image(cluster, OTHER, {"only-here": b"."})
         reference, expected = OTHER, "/data/only-here"
     namespace.create(pod(reference=reference, pullPolicy="IfNotPresent"))
     *files, refusal, mount = namespace.output_of("reader").splitlines()

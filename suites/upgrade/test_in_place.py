@@ -1,11 +1,7 @@
 import pytest
 
-from kubematrix.backends.base import BackendOptions
-from kubematrix.backends.native import NativeBackend
-from kubematrix.model.errors import Unavailable
-from kubematrix.testing import ClusterError, Version
-from kubematrix.upgrade import Options, rehearse, route
-from kubematrix.upgrade.findings import CONTROL_PLANE, DISRUPTIVE
+from kubematrix.parts.rehearsal import CONTROL_PLANE, DISRUPTIVE, rehearse_upgrade_to
+from kubematrix.testing import ClusterError
 
 
 @pytest.mark.behaviour(
@@ -25,16 +21,7 @@ def test_in_place(cluster, observed):
     It rehearses on a native cluster of its own, with default gates. A new kubelet may restart the containers that a
     drain leaves on its node, as upstream promises nothing for those; the evidence says when it does.
     """
-    if cluster.offers("kubeadm"):
-        pytest.skip("needs the native back end: a rehearsal says nothing of kind's nodes. Use --k8s-backend native.")
-    backend = NativeBackend(BackendOptions(mirror=cluster.mirror))
-    try:
-        releases = route(Version(1, cluster.version.minor - 1), cluster.version, backend.resolve)
-        if cluster.program("kube-apiserver") != backend.releases.program(releases[-1], "kube-apiserver"):
-            pytest.skip("needs a published release: the rehearsal would not run this build. Leave out --k8s-binaries.")
-        report = rehearse(backend, releases, Options(), observed.note)
-    except Unavailable as error:
-        pytest.skip(f"needs the previous minor on native nodes: {str(error).splitlines()[0]}")
+    report = rehearse_upgrade_to(cluster, observed.note)
     for step in report.steps:
         lines = [f"{finding.kind}: {finding.object}: {finding.detail}" for finding in step.findings]
         lines += [f"{count.failed} of {count.sent} requests to {count.service} failed" for count in step.requests]

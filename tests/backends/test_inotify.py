@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from kubematrix import cli
-from kubematrix.backends import inotify
-from kubematrix.plugin import concurrency
+from kubematrix.backends import concurrency, inotify
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
 

@@ -13,6 +13,7 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.errors import ClusterError, InputError, Unavailable
 from kubematrix.model.results import Result
 from kubematrix.model.versions import Version
+from kubematrix.report import store
 from tests.report.samples import run_of, save
 from tests.support.product import kubematrix
 
@@ -73,7 +74,7 @@ def test_a_minor_whose_newest_patch_gives_no_answer_is_a_gap_as_a_whole():
 
 def test_a_run_that_stopped_early_gives_no_answer(tmp_path, monkeypatch):
     def probe(results):
-        monkeypatch.setattr(runner, "_output", lambda command: str(save(results, tmp_path / "1.34.3")))
+        monkeypatch.setattr(runner, "run_tests", lambda *_, **__: (1, store.load(save(results, tmp_path)), ""))
         return runner.Runner("test_own.py", [], tmp_path)(V("1.34.3"))
 
     assert probe(run_of({"1.34.3": {"a/x": "fail"}})).state == "absent"

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from kubematrix.check.runner import spec_for
-from kubematrix.check.survey import Survey
+from kubematrix.check.scan import Scan
 from kubematrix.client.reply import Reply
 from kubematrix.manifests import Manifest
 from kubematrix.model.spec import Setup
@@ -29,7 +29,7 @@ def test_an_interrupt_does_not_wait_for_a_server_that_hangs():
     served = b'{"resources": [{"kind": "Pod", "name": "pods", "namespaced": true}]}'
     api = SimpleNamespace(get=lambda path: Reply("GET", path, 200, {}, served), request=hang)
     api.quiet = api
-    survey = Survey(api, Version(1, 34, 3), own_server=False, namespace="default")
+    survey = Scan(api, Version(1, 34, 3), own_server=False, namespace="default")
     before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):

@@ -3,9 +3,9 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
+from kubematrix.check.views import html, junit, markdown, terminal
 
 from kubematrix.check.results import Checked, Entry, Finding
-from kubematrix.check.views import html, junit, markdown, terminal
 from kubematrix.cli import check, main
 from kubematrix.manifests import Remark
 from tests.support.product import KUBEMATRIX, kubematrix
@@ -73,9 +73,9 @@ def test_text_stays_text_in_the_page_and_in_markdown():
     parser.handle_starttag = lambda tag, attributes: tags.append(tag)
     parser.feed(html.render(MIXED))
     assert "table" in tags
-    assert "script" not in tags
+    assert tags.count("script") == 1  # the page's own search
     (row,) = [line for line in markdown.render(MIXED).splitlines() if line.startswith("| ``")]
-    assert row.replace("\\|", "").count("|") == len(VERSIONS) + 2
+    assert row.replace("\\|", "").count("|") == len(VERSIONS) + 3
 
 
 @pytest.mark.parametrize(

@@ -146,5 +146,5 @@ def test_a_lost_name_or_flag_is_noticed():
     promised = {"gone": None, "Row.gone": None, "Gone.cells": None, "Matrix.rows": None, "counted": "number"}
     assert len(list(broken_names("kubematrix.report.matrix", promised))) == 4
     assert list(broken_names("kubematrix.gone", {})) == ["kubematrix.gone is gone"]
-    old = {"--gone": {"values": 0}, "--out": {"values": 0}, "--expect": {"values": 1}}
-    assert len(list(broken_arguments(surface.command("report"), old))) == 3
+    old = {"--gone": {"values": 0}, "--out": {"values": 0}, "--json": {"values": 0}}
+    assert len(list(broken_arguments(surface.command("bisect"), old))) == 5

@@ -9,7 +9,7 @@ from kubematrix.client.api import Api
 from kubematrix.client.evidence import Recorder
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.diff.probes import flags, metrics, rbac, schemas
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.scan import Scan
 from kubematrix.model.errors import ClusterError
 
 HELP = """Usage:
@@ -96,7 +96,7 @@ def test_how_a_roles_rules_are_grouped_is_of_no_account():
 
 
 def test_a_topic_that_was_misread_or_never_came_is_not_an_empty_one():
-    survey = Survey(Mock(**{"api.quiet.recorder": Recorder()}), threading.Event())
+    survey = Scan(Mock(**{"api.quiet.recorder": Recorder()}), threading.Event())
     survey.facts("flags").update(flags.flags_in("p", HELP))
     survey.facts("admission").update(flags.plugins_in("a help text of another form"))
     with survey.or_gap("fields"):
@@ -112,5 +112,5 @@ def test_an_interrupted_survey_asks_no_more():
     api = Api(Mock(server="http://127.0.0.1", proxy=None))
     api._pool = Mock()
     with pytest.raises(ClusterError, match="interrupted"):
-        rbac.probe(Survey(Mock(api=api), cancelled))
+        rbac.probe(Scan(Mock(api=api), cancelled))
     api._pool.request.assert_not_called()

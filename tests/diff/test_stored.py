@@ -1,6 +1,7 @@
 """kubematrix diff on stored sides, and on bad input."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,8 +9,9 @@ from kubematrix import backends
 from kubematrix.cli import main
 from kubematrix.diff import behaviours, views
 from kubematrix.diff.compare import compare
+from kubematrix.diff.runner import Comparison
 from kubematrix.diff.sources import Live
-from kubematrix.model.errors import KubematrixError
+from kubematrix.model.errors import ClusterError, KubematrixError
 from tests.diff.samples import side
 from tests.report.samples import run_of, save
 
@@ -81,26 +83,27 @@ def test_sides_with_nothing_in_common_are_not_unchanged(diff, tmp_path):
     assert json.loads((tmp_path / "out/diff.json").read_text())["complete"] is False
 
 
+EVERYTHING = ["diff.html", "diff.json", "diff.md", "matrix"]
+
+
 @pytest.mark.parametrize(
     ("before", "left"),
-    [
-        ("old", []),
-        ("out/matrix@1.33", ["matrix"]),
-        *((side, ["diff.html", "diff.json", "diff.md", "matrix"]) for side in ("out@after", "out/diff.json@1.34")),
-    ],
+    [("old", []), ("out/matrix@1.33", ["matrix"]), ("out@after", EVERYTHING), ("out/diff.json@1.34", EVERYTHING)],
 )
-def test_a_diff_that_fails_leaves_no_earlier_one_but_its_own_sides(diff, tmp_path, before, left):
+def test_a_diff_that_fails_leaves_no_earlier_one_but_its_own_sides(diff, tmp_path, monkeypatch, before, left):
     diff("both", "--out", "out")
     save(run_of({"1.33.4": OLD}), tmp_path / "out/matrix")
     assert diff(before, "typo", "--out", "out")[0] == 2
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == EVERYTHING
+    monkeypatch.setattr(Comparison, "run", Mock(side_effect=ClusterError("it did not start")))
+    assert diff(before, "new", "--out", "out")[0] == 2
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == left
 
 
-def test_earlier_results_do_not_stand_in_for_a_run_that_crashed(tmp_path, monkeypatch):
+def test_earlier_results_do_not_stand_in_for_a_run_that_never_began(tmp_path, empty_cache):
     save(run_of({"1.34.3": NEW}), tmp_path / "matrix")
-    monkeypatch.setattr(behaviours, "_run", lambda arguments: 1)
     with pytest.raises(KubematrixError, match="could not be run"):
-        behaviours.run_behaviours([Live(side("1.34.3"), backends.named("native"))], [], tmp_path)
+        behaviours.run_behaviours([Live(side("1.34.3"), backends.named("native"))], ["--k8s-timeout=0"], tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +118,9 @@ def test_earlier_results_do_not_stand_in_for_a_run_that_crashed(tmp_path, monkey
         ("old new --no-behaviours", "nothing to compare"),
         ("old diff.json@1.34", "nothing to compare"),
         ("old new --k8s-behaviour b/*", "unknown behaviour"),
-        ("old new --k8s-behaviour=", "unknown behaviour"),
+        ("old new --k8s-behaviour=", "is empty"),
+        ("old new --k8s-tag core", "unknown tag"),
+        ("old new --json --html", "Keep one"),
         ("cut.json", "cut off"),
         ("future.json", "Upgrade kubematrix"),
         ("wrong.json", "not a valid kubematrix diff"),

@@ -7,7 +7,8 @@ import pytest
 from kubematrix import backends
 from kubematrix.catalogue.marker import declaration
 from kubematrix.model.errors import InputError, Unavailable
-from kubematrix.plugin.settings import resolve
+from kubematrix.options.settings import resolve
+from kubematrix.options.values import Options
 from tests.support.product import kubematrix, run_pytest
 
 TEST = "def test_it(cluster): pass\n"
@@ -70,6 +71,8 @@ def test_every_command_that_waits_reads_the_timeout_scale(tmp_path, command):
         ({"strict": "maybe"}, "true, false"),
         ({"behaviour": [""]}, "is empty"),
         ({"node_version": "1.30"}, "The choices are: 1.31, 1.32, 1.33, 1.34"),
+        *(({"shard": shard}, "Write I/N") for shard in ("0/2", "3/2", "2", "a/b", "1/0", "")),
+        ({"tag": ","}, "--k8s-tag is empty"),
         ({"known": "missing.yaml"}, "can't read missing.yaml"),
         ({"mirror": "somewhere"}, "not an address"),
         ({"mirror": False}, "k8s_mirror holds False"),
@@ -80,13 +83,13 @@ def test_every_command_that_waits_reads_the_timeout_scale(tmp_path, command):
 )
 def test_bad_options(values, says):
     with pytest.raises(InputError, match=says):
-        resolve({"version": "1.34", "backend": "native"} | values)
+        resolve(Options.parse({"version": "1.34", "backend": "native"} | values))
 
 
 @pytest.mark.parametrize("form", ["{} # why", '"{}"', "'{}'  # why"])
 def test_an_ini_value_may_have_quotes_and_a_comment(form):
     values = {"version": "1.30, 1.34", "backend": "Native", "behaviour": "a/*", "strict": "TRUE", "timeout": "60"}
-    read, _ = resolve({key: form.format(value) for key, value in values.items()})
+    read, _ = resolve(Options.parse({key: form.format(value) for key, value in values.items()}))
     assert [column.version for column in read.columns] == ["1.30.1", "1.34.1"]
     assert (read.backend, read.globs, read.strict, read.timeout) == ("native", ["a/*"], True, 60)
 

@@ -1,38 +1,16 @@
 """How a run sits within pytest and xdist. The clusters are stand-ins."""
 
-import shutil
+import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
 
-from tests.support.product import ROOT, run_pytest
+from tests.plugin.conftest import TESTS
+from tests.support.product import ROOT
 
-TESTS = """
-import pytest
-
-@pytest.mark.xdist_group("group")
-@pytest.mark.parametrize("number", range(2))
-@pytest.mark.behaviour("own/row", needs=[])
-def test_row(cluster, number): pass
-"""
 CELLS = {(f"own/row[{number}]", minor): "present" for number in range(2) for minor in ("1.33", "1.34")}
-
-
-@pytest.fixture
-def project(tmp_path, empty_cache):
-    """Runs TESTS on two versions. Returns the run, and what each process did to the back end."""
-    (tmp_path / "test_own.py").write_text(TESTS)
-    shutil.copy(ROOT / "tests/support/fake_native.py", tmp_path / "conftest.py")
-    (tmp_path / "kubeconfig").write_text("the user's")
-    env = {"FAKE_NATIVE_EVENTS": str(tmp_path / "events"), "KUBECONFIG": str(tmp_path / "kubeconfig")}
-    # So that the controller isn't taken for a worker of the run that runs this test.
-    env["PYTEST_XDIST_WORKER"] = "controller"
-
-    def run(*arguments):
-        done = run_pytest("--k8s-version=1.33,1.34", *arguments, cwd=tmp_path, env=env, seconds=120)
-        return done, sorted((tmp_path / "events").read_text().splitlines())
-
-    return run
 
 
 def test_the_controller_alone_resolves_starts_and_stops_and_nobody_opens_the_kubeconfig(project, tmp_path):
@@ -82,3 +60,25 @@ def test_ctrl_c_while_the_workers_start_is_an_interruption(project, tmp_path):
     run, _ = project("-n2")
     assert run.status == pytest.ExitCode.INTERRUPTED, run
     assert "INTERNALERROR" not in run.output
+
+
+def test_an_xdist_that_lacks_what_we_use_is_named(project, tmp_path):
+    with (tmp_path / "conftest.py").open("a") as conftest:
+        conftest.write("import xdist.dsession\ndel xdist.dsession.DSession.worker_unscheduled\n")
+    run, _ = project("-n1")
+    assert (run.status, "lacks worker_unscheduled" in run.stderr, "-n 0" in run.stderr) == (4, True, True), run
+    assert project("-n0")[0].cells == CELLS
+
+
+@pytest.mark.real
+def test_the_oldest_pytest_and_xdist_that_we_allow(project, tmp_path_factory):
+    """Every other test runs with the newest."""
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    oldest = dict(re.findall(r"(pytest[\w-]*)>=([\d.]+)", " ".join(wanted)))
+    folder = tmp_path_factory.mktemp("oldest")
+    pins = [f"{name}=={version}" for name, version in oldest.items()]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, *pins], check=True)
+    for workers in ("-n0", "-n2"):
+        run, _ = project(workers, PYTHONPATH=str(folder))
+        assert (run.status, run.cells) == (0, CELLS), run
+        assert f"pytest-{oldest['pytest']}" in run.stdout and f"xdist-{oldest['pytest-xdist']}" in run.stdout

@@ -23,6 +23,8 @@ class StandIn(RunningCluster):
     def check_health(self):
         pass
 
+    check_nodes = check_health
+
     def keep(self):
         record(f"keep {self.access.spec.release}")
 

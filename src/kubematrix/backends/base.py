@@ -10,11 +10,13 @@ from typing import ClassVar
 
 import msgspec
 
+from kubematrix.binaries import progress
 from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.endpoint import Credentials, Endpoint
 from kubematrix.client.evidence import Recorder
 from kubematrix.client.reply import condition, has_condition
 from kubematrix.model.errors import ClusterError, NotRun
+from kubematrix.model.needs import FIRST_NEEDS, NEEDS
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
 
@@ -56,6 +58,11 @@ class Access(msgspec.Struct, frozen=True, kw_only=True):
     details: dict[str, str] = {}
     """The back end's own."""
 
+    @property
+    def disposable(self) -> bool:
+        """It was started for us, and is not someone's own."""
+        return self.backend != "existing"
+
 
 class RunningCluster(ABC):
     def __init__(self, access: Access) -> None:
@@ -93,7 +100,7 @@ class RunningCluster(ABC):
     def check_thoroughly(self) -> None:
         self.check_health()
         self.check_history()
-        if self.access.spec.nodes or self.access.backend == "existing":
+        if self.access.spec.nodes or not self.access.disposable:
             self.check_nodes()
 
     def check_version(self) -> None:
@@ -129,11 +136,21 @@ class RunningCluster(ABC):
 
 class Backend(ABC):
     name: ClassVar[str]
+    disposable: ClassVar[bool] = True
+    """Its clusters are started for us and deleted afterwards. Otherwise they are someone's own."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """The fields of BackendOptions that are for it alone."""
+    examines: ClassVar[frozenset[str]] = FIRST_NEEDS
+    """The needs that `lacks` has been written to answer for."""
 
     def __init__(self, options: BackendOptions) -> None:
         self.options = options
-        self.cancelled = threading.Event()
-        """Set when the run ends. A start that is under way should then give up."""
+        self._cancelled = threading.Event()
+
+    @property
+    def cancelled(self) -> threading.Event:
+        """Set when the pool that called closes. A start that is under way should then give up."""
+        return progress.scope.get() or self._cancelled
 
     @abstractmethod
     def preflight(self) -> None:
@@ -162,6 +179,10 @@ class Backend(ABC):
     @abstractmethod
     def lacks(self) -> dict[str, str]:
         """The needs that no cluster of this back end can meet here, each with why and how to get it."""
+
+    def _unexamined(self) -> dict[str, str]:
+        """For `lacks`: a new need is unmet until a back end says that it looks into it."""
+        return dict.fromkeys(NEEDS.keys() - self.examines, f"the {self.name} back end can't tell. Use another.")
 
     def lacks_on(self, node_version: Version) -> dict[str, str]:
         """The further needs that nodes of this release can't meet here."""

@@ -17,7 +17,7 @@ def remove_abandoned(*, on_existing: bool = False) -> Cleaned:
     """Someone's own cluster is contacted only with `on_existing`, never as a side effect of another run."""
     cleaned = Cleaned()
     for entry in registry.entries():
-        if entry.state != "abandoned" or (entry.access and entry.access.backend == "existing" and not on_existing):
+        if entry.state != "abandoned" or (entry.access and not entry.access.disposable and not on_existing):
             continue
         try:
             if entry.access:

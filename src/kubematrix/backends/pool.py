@@ -1,17 +1,28 @@
-"""Owns the clusters of a run on one machine: starts them in the background, and ends them all."""
+"""Holds the clusters of a command on one machine. Every cluster is started and ended here."""
 
+import logging
+import shlex
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 
 from kubematrix.backends.base import Access, Backend, RunningCluster
+from kubematrix.backends.cleaning import remove_abandoned
+from kubematrix.backends.concurrency import most_clusters
 from kubematrix.binaries import progress
-from kubematrix.model.errors import KubematrixError
+from kubematrix.model.errors import ClusterError, KubematrixError
 from kubematrix.model.spec import Spec
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
 
 
 class Started(msgspec.Struct, frozen=True):
@@ -23,40 +34,98 @@ class Started(msgspec.Struct, frozen=True):
     seconds: float = 0.0
 
 
+@dataclass
+class Lease:
+    cluster: RunningCluster
+    failed: bool = False
+    """Set it, or raise, to have the cluster's logs saved and --k8s-keep apply."""
+    keep: bool = False
+    """Set it to leave the cluster running in any case."""
+
+
 class Pool:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    """Commands take clusters with `lease` and `map`. A run's scheduler, which places them itself, uses `start`."""
+
+    def __init__(
+        self,
+        backend: Backend | None = None,
+        *,
+        limit: int | None = None,
+        keep: bool = False,
+        report: Path | None = None,
+    ) -> None:
+        """`backend` is for `start`. The others are --k8s-max-clusters, --k8s-keep and --k8s-report, for leases."""
+        self._backend, self._limit, self._keep, self._report = backend, limit, keep, report
         self._clusters: dict[str, RunningCluster] = {}
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
-        self._closed = False
+        self._room: threading.Semaphore | None = None
+        self.cancelled = threading.Event()
+        """Set when it closes. Its own starts and downloads then give up, and no other pool's."""
         self.problems: list[str] = []
         self.kept: list[Access] = []
 
-    def prefetch(self, specs: list[Spec]) -> None:
-        def fetch() -> None:
-            for spec in specs:
-                with suppress(KubematrixError, OSError):  # its start meets the same error, and reports it
-                    if not self._closed:
-                        self._backend.prepare(spec)
+    def __enter__(self) -> "Pool":
+        for failure in remove_abandoned().failures:
+            _log.warning(failure)
+        return self
 
-        self._run(fetch)
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        for problem in self.problems:
+            _log.warning(problem)
+
+    @contextmanager
+    def lease(self, backend: Backend, spec: Spec) -> Iterator[Lease]:
+        """A cluster for the length of the block, once the limit allows one more."""
+        with self._room_for(backend):
+            cluster, seconds = self._start(backend, spec, key=None)
+            _log.info("%s: %s cluster ready in %.1f s", spec.release, backend.name, seconds)
+            lease, name = Lease(cluster), cluster.access.name
+            try:
+                yield lease
+            except Exception:
+                lease.failed = True
+                raise
+            finally:
+                if self._take(name):
+                    logs = self._report / "logs" / name if self._report and lease.failed else None
+                    keep = self._keep and lease.failed and backend.disposable
+                    self._end(cluster, logs, lease.keep or keep)
+                    if logs and logs.is_dir():
+                        _log.info("%s: its logs are in %s", spec.release, logs)
+                    if keep and cluster.access in self.kept:
+                        _log.info("\n".join(describe_kept([cluster.access])))
+
+    def map(self, work: Callable[[Lease], T], targets: Sequence[tuple[Backend, Spec]]) -> list[Future[T]]:
+        """Does `work` on a cluster of each target, in the background. A future is done once its cluster has gone."""
+
+        def attempt(future: Future[T], backend: Backend, spec: Spec) -> None:
+            try:
+                with self.lease(backend, spec) as lease:
+                    result = work(lease)
+                future.set_result(result)
+            except BaseException as error:
+                future.set_exception(error)
+
+        futures: list[Future[T]] = [Future() for _ in targets]
+        for future, target in zip(futures, targets, strict=True):
+            self._run(partial(attempt, future, *target))
+        self._run(partial(self._fetch, [target for target in targets if target[1] != targets[0][1]]))
+        return futures
+
+    def prefetch(self, specs: list[Spec]) -> None:
+        assert self._backend
+        self._run(partial(self._fetch, [(self._backend, spec) for spec in specs]))
 
     def start(self, spec: Spec, done: Callable[[Started], None]) -> None:
         def start() -> None:
+            assert self._backend
             try:
-                self._backend.prepare(spec)
-                began = time.monotonic()
-                cluster = self._backend.start(spec)
-            except Exception as error:
-                known = isinstance(error, KubematrixError)
-                return done(Started(spec.key, error=str(error) if known else f"{type(error).__name__}: {error}"))
-            with self._lock:
-                if wanted := not self._closed:
-                    self._clusters[spec.key] = cluster
-            if wanted:
-                return done(Started(spec.key, cluster.access, seconds=time.monotonic() - began))
-            return self._end(cluster, None, False)
+                cluster, seconds = self._start(self._backend, spec, spec.key)
+            except KubematrixError as error:
+                return done(Started(spec.key, error=str(error)))
+            return done(Started(spec.key, cluster.access, seconds=seconds))
 
         self._run(start)
 
@@ -73,12 +142,11 @@ class Pool:
 
         With `check`, a cluster that has broken unnoticed is a problem of the run, and its logs go there.
         """
-        with self._lock:
-            cluster = self._clusters.pop(key, None)
+        cluster = self._take(key)
 
         def stop() -> None:
             if cluster:
-                broken = check and not self._is_sound(cluster)
+                broken = check and not self._is_healthy(cluster)
                 self._end(cluster, check if broken else logs, keep)
             done()
 
@@ -87,20 +155,52 @@ class Pool:
     def close(self) -> None:
         """Ends every cluster, also those that are still starting, and gives up their downloads."""
         with self._lock:
-            self._closed = True
+            self.cancelled.set()
             keys = list(self._clusters)
-        self._backend.cancelled.set()
-        progress.cancelled.set()
         for key in keys:
             self.stop(key, logs=None, keep=False)
         deadline = time.monotonic() + 180
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
-        progress.cancelled.clear()
         if any(thread.is_alive() for thread in self._threads):
             self.problems.append("a cluster did not stop within 180 s. Run kubematrix clean.")
 
-    def _is_sound(self, cluster: RunningCluster) -> bool:
+    def _room_for(self, backend: Backend) -> AbstractContextManager[Any]:
+        if not backend.disposable:
+            return nullcontext()
+        with self._lock:
+            self._room = self._room or threading.Semaphore(most_clusters(backend.name, self._limit))
+        return self._room
+
+    def _fetch(self, targets: Iterable[tuple[Backend, Spec]]) -> None:
+        for backend, spec in targets:
+            with suppress(KubematrixError, OSError):  # its start meets the same error, and reports it
+                if not self.cancelled.is_set():
+                    backend.prepare(spec)
+
+    def _start(self, backend: Backend, spec: Spec, key: str | None) -> tuple[RunningCluster, float]:
+        """The cluster, which is held by `key` or else by its name, and how long it took once all was fetched."""
+        if not self.cancelled.is_set():
+            try:
+                backend.prepare(spec)
+                began = time.monotonic()
+                cluster = backend.start(spec)
+            except KubematrixError:
+                raise
+            except Exception as error:
+                raise ClusterError(f"{type(error).__name__}: {error}") from error
+            with self._lock:
+                if not self.cancelled.is_set():
+                    self._clusters[key or cluster.access.name] = cluster
+                    return cluster, time.monotonic() - began
+            self._end(cluster, None, False)
+        raise ClusterError("the run ended while the cluster was starting")
+
+    def _take(self, key: str) -> RunningCluster | None:
+        with self._lock:
+            return self._clusters.pop(key, None)
+
+    def _is_healthy(self, cluster: RunningCluster) -> bool:
         try:
             cluster.check_thoroughly()
         except (KubematrixError, OSError) as error:
@@ -125,6 +225,16 @@ class Pool:
             self.problems.append(f"{cluster.access.name} did not stop cleanly: {error}")
 
     def _run(self, work: Callable[[], None]) -> None:
-        thread = threading.Thread(target=work, daemon=True)
+        def within_scope() -> None:
+            progress.scope.set(self.cancelled)
+            work()
+
+        # A daemon, as an executor's threads would be waited for at the exit.
+        thread = threading.Thread(target=within_scope, daemon=True)
         thread.start()
         self._threads.append(thread)
+
+
+def describe_kept(clusters: Sequence[Access]) -> list[str]:
+    lines = [f"kept {access.name}: export KUBECONFIG={shlex.quote(access.kubeconfig)}" for access in clusters]
+    return [*lines, "End the kept clusters with: kubematrix down --all"] if lines else []

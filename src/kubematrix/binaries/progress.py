@@ -3,14 +3,27 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 Advance = Callable[[int], None]
-cancelled = threading.Event()
-"""Set when the run ends, so that a download in another thread doesn't hold up the exit."""
+scope: ContextVar[threading.Event | None] = ContextVar("scope", default=None)
+"""In a pool's thread: the event that is set when that pool closes."""
+
+
+class _Cancelled(threading.Event):
+    def is_set(self) -> bool:
+        return threading.Event.is_set(scope.get() or self)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return threading.Event.wait(scope.get() or self, timeout)
+
+
+cancelled: threading.Event = _Cancelled()
+"""Whether this thread's download is no longer wanted, so that it doesn't hold up the exit."""
 
 
 class Meter:

@@ -3,12 +3,14 @@
 import importlib
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
+from typing import Any
 
 import pytest
 
 from kubematrix.catalogue.marker import Declaration, declaration
+from kubematrix.catalogue.selection import select, shard_of
 from kubematrix.files import bundled, checkout
 from kubematrix.model.errors import InputError
 
@@ -24,6 +26,14 @@ def bundled_declarations() -> list[Declaration]:
         for declared in declarations_of(function).values()
     ]
     return sorted(found, key=lambda declared: declared.behaviour.id)
+
+
+def selected(globs: Sequence[str], tags: Sequence[str] = (), shard: tuple[int, int] | None = None) -> list[Declaration]:
+    """Those that a run with these options takes."""
+    everything = bundled_declarations()
+    ids = select({one.behaviour.id: one.behaviour.tags for one in everything}, globs, tags)
+    ids = shard_of((one for one in everything if one.behaviour.id in ids), *shard) if shard else ids
+    return [one for one in everything if one.behaviour.id in ids]
 
 
 def suite_modules(pattern: str) -> Iterator[ModuleType]:
@@ -47,11 +57,7 @@ def declarations_of(function: Callable[..., object]) -> dict[str, Declaration]:
     cases = list(tables[0].args[1])
     ids = {case.id for case in cases if isinstance(case, type(pytest.param())) and _CASE.fullmatch(str(case.id or ""))}
     # pytest would number the cases, and a row's id would change with its place in the table.
-    if (
-        len(tables) > 1
-        or not all(isinstance(id, str) and _CASE.fullmatch(id) for id in ids)
-        or len(set(ids)) < len(ids)
-    ):
+    if len(tables) > 1 or len(ids) < len(cases):
         raise InputError(f'{name}: use one parametrize, and give each case its own id: pytest.param(..., id="a-name").')
     return {
         case.id: declaration(mark, function, name, True)
@@ -61,5 +67,5 @@ def declarations_of(function: Callable[..., object]) -> dict[str, Declaration]:
     }
 
 
-def _behaviour_mark(marks: list[pytest.Mark | pytest.MarkDecorator]) -> pytest.Mark | None:
-    return next((getattr(mark, "mark", mark) for mark in marks if mark.name == "behaviour"), None)  # type: ignore[arg-type]
+def _behaviour_mark(marks: list[Any]) -> pytest.Mark | None:
+    return next((getattr(mark, "mark", mark) for mark in marks if mark.name == "behaviour"), None)

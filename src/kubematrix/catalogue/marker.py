@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 import pytest
 
-from kubematrix.model.behaviours import Behaviour, Timeline, check_needs
+from kubematrix.model.behaviours import Behaviour, Timeline, check_needs, tags_of
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.known import KnownBug, KnownFailure
 from kubematrix.model.needs import nodes_for
@@ -87,7 +87,6 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             raise InputError(f"the timeline makes no sense: {fault}.")
         if wrong := [tag for tag in _names(tags) if not re.fullmatch(r"[\w.-]+", str(tag))]:
             raise InputError(f"{wrong[0]!r} can't be a tag. Use letters, digits, dots and hyphens.")
-        implied = {"breaking": breaking, "regression": str(id).startswith("regressions/")}
         parameters = re.search(r"\[.*\]$", test)
         row = Behaviour(
             id=f"{id}{parameters[0] if parameters else ''}" if id else test,
@@ -98,7 +97,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             links=_names(docs),
             breaking=breaking,
             test="" if bundled else test,
-            tags=tuple(sorted({*map(str.lower, _names(tags)), *(tag for tag, holds in implied.items() if holds)})),
+            tags=tags_of(id or "", breaking, _names(tags)),
             unverified=unverified,
         )
         if follows not in (None, *get_args(Follows)):
@@ -107,7 +106,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             raise InputError("a test can't be both alone and apart. Keep alone if it uses the cluster.")
         follows = follows or ("both" if nodes_for(row.needs) or wants_node else "control-plane")
         wants_node = wants_node or (needs is None and not bundled)
-        bugs = known if isinstance(known, list | tuple) else [known]
+        bugs = known if isinstance(known, Sequence) else [known]
         if not all(isinstance(bug, KnownBug) for bug in bugs):
             raise InputError("known takes a KnownBug of kubematrix.testing, or a list of them.")
         entries = tuple(bug.entry(row.id, f"the marker of {function.__name__}") for bug in bugs)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from kubematrix.check.comparison import Difference, differences
 from kubematrix.check.dry_run import Answer
 from kubematrix.check.fields import replaced, spell
-from kubematrix.check.serving import is_built_in
+from kubematrix.client.discovery import is_built_in
 from kubematrix.client.reply import Object
 from kubematrix.manifests import FieldPath, Manifest
 

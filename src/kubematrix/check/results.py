@@ -8,7 +8,7 @@ import msgspec
 
 from kubematrix.manifests import Remark
 from kubematrix.model.objects import ObjectRef
-from kubematrix.report.matrix import counted
+from kubematrix.output.words import counted
 
 Verdict = Literal["accepted", "warned", "dropped", "rejected", "not-served"]
 VERDICTS: tuple[Verdict, ...] = ("accepted", "warned", "dropped", "rejected", "not-served")

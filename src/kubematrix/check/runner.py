@@ -1,18 +1,44 @@
 """Starts a server of each version, a few at a time, and gathers their verdicts."""
 
-from functools import partial
-from queue import SimpleQueue
-
+from kubematrix import backends
 from kubematrix.backends.base import Backend
-from kubematrix.backends.pool import Pool, Started
+from kubematrix.backends.pool import Lease, Pool
+from kubematrix.backends.selection import select
 from kubematrix.check.results import Checked
-from kubematrix.check.survey import Survey
+from kubematrix.check.scan import Scan
 from kubematrix.client.reply import ApiError
 from kubematrix.manifests import Manifest
-from kubematrix.model.errors import ClusterError, KubematrixError
+from kubematrix.model.errors import ClusterError, InputError, KubematrixError
 from kubematrix.model.spec import Setup, Spec
+from kubematrix.options.settings import own_options, resolve
+from kubematrix.options.values import Options
 
 _DISABLED = "disable-admission-plugins"
+
+
+class Check:
+    def __init__(self, options: Options) -> None:
+        """Bad options raise here, before any server starts."""
+        self._settings = None
+        if options.backend == "existing":
+            if options.feature_gates or options.component_flag:
+                raise InputError(
+                    "an existing cluster's gates and flags can't be set. Use --k8s-backend native or kind."
+                )
+            self._backend = backends.named("existing", own_options(options))  # dry runs need none of a test's rights
+            select(self._backend, list(options.version))
+        elif options.context:
+            raise InputError("--k8s-context names a cluster of yours. Add --k8s-backend existing.")
+        else:
+            self._settings, self._backend = resolve(options, with_nodes=False)
+
+    def run(self, manifests: list[Manifest], namespace: str | None, pool: Pool) -> Checked:
+        if not (settings := self._settings):
+            return check_existing(self._backend, manifests, namespace)
+        specs = [spec_for(column.version, settings.setup) for column in settings.columns]
+        checked = _check_all(pool, self._backend, specs, manifests, namespace or "default")
+        checked.notes += [*(f"{gap.requested} was left out: {gap.reason}" for gap in settings.skipped), *settings.notes]
+        return checked
 
 
 def spec_for(release: str, users_setup: Setup) -> Spec:
@@ -31,55 +57,40 @@ def check_existing(backend: Backend, manifests: list[Manifest], namespace: str |
     assert version
     namespace = namespace or chosen.namespace or "default"
     try:
-        return Survey(ContextApi(chosen), version, own_server=False, namespace=namespace).run(manifests)
+        return Scan(ContextApi(chosen), version, own_server=False, namespace=namespace).run(manifests)
     except ApiError as error:
         raise ClusterError(f"the check on {version} broke off: {error}") from None
 
 
 def check_on(
-    backend: Backend,
-    specs: list[Spec],
-    manifests: list[Manifest],
-    *,
-    namespace: str,
-    at_once: int,
+    backend: Backend, specs: list[Spec], manifests: list[Manifest], *, namespace: str, at_once: int
 ) -> Checked:
-    pool = Pool(backend)
-    finished: SimpleQueue[tuple[Spec, Checked | BaseException]] = SimpleQueue()
+    with Pool(limit=at_once) as pool:
+        return _check_all(pool, backend, specs, manifests, namespace)
 
-    def survey(spec: Spec, started: Started) -> None:
-        outcome: Checked | BaseException = Checked(versions=[spec.release], errors=[started.error or ""])
+
+def _check_all(pool: Pool, backend: Backend, specs: list[Spec], manifests: list[Manifest], namespace: str) -> Checked:
+    def scan(lease: Lease) -> Checked:
+        cluster, version = lease.cluster, lease.cluster.access.spec.version
         try:
-            if started.access:
-                cluster = backend.attach(started.access)
-                outcome = Survey(
-                    cluster.api, spec.version, own_server=True, namespace=namespace, cancelled=backend.cancelled
-                ).run(manifests)
-                cluster.check_health()
+            part = Scan(cluster.api, version, own_server=True, namespace=namespace, cancelled=pool.cancelled).run(
+                manifests
+            )
+            cluster.check_health()
         except (KubematrixError, AssertionError) as error:
-            outcome = Checked(versions=[spec.release], errors=[f"the check on {spec.release} broke off: {error}"])
-        except BaseException as error:
-            outcome = error
-        pool.stop(spec.key, logs=None, keep=False, done=partial(finished.put, (spec, outcome)))
+            raise ClusterError(f"the check on {version} was aborted: {error}") from None
+        lease.failed = bool(part.status)
+        return part
 
-    waiting, parts = specs[at_once:], {}
-    try:
-        for spec in specs[:at_once]:
-            pool.start(spec, partial(survey, spec))
-        pool.prefetch(list(waiting))
-        for _ in specs:
-            spec, outcome = finished.get()
-            if isinstance(outcome, BaseException):
-                raise outcome
-            parts[spec.key] = outcome
-            if waiting:
-                pool.start(waiting[0], partial(survey, waiting.pop(0)))
-    finally:
-        pool.close()
-    ordered = [parts[spec.key] for spec in specs]
-    return Checked(
-        versions=[spec.release for spec in specs],
-        objects=sorted((entry for part in ordered for entry in part.objects), key=lambda entry: entry.index),
-        errors=[error for part in ordered for error in part.errors],
-        notes=[*dict.fromkeys(note for part in ordered for note in part.notes), *pool.problems],
-    )
+    whole = Checked(versions=[spec.release for spec in specs])
+    for future in pool.map(scan, [(backend, spec) for spec in specs]):
+        try:
+            part = future.result()
+        except KubematrixError as error:
+            part = Checked(errors=[str(error)])
+        whole.objects += part.objects
+        whole.errors += part.errors
+        whole.notes += [note for note in part.notes if note not in whole.notes]
+    whole.objects.sort(key=lambda entry: entry.index)
+    whole.notes += pool.problems
+    return whole

@@ -56,9 +56,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         )
         if arguments[:1] == [name]:
             _module(name).configure(command)
+            if name != "run":  # pytest has its own -v, and --log-cli-level
+                command.add_argument("-v", "--verbose", action="store_true", help="show each request and command")
     options, rest = parser.parse_known_args(arguments)
     if options.command == "run":
-        options.pytest_arguments = arguments[1:]
+        options.pytest_arguments = rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options
@@ -70,12 +72,13 @@ def _module(command: str) -> ModuleType:
 
 def _run(options: argparse.Namespace) -> int:
     from kubematrix.binaries import cache
-    from kubematrix.plugin.signals import Interruption
+    from kubematrix.cli.logs import logged
+    from kubematrix.signals import Interruption
 
     interruption = Interruption()  # so that `finally` ends the clusters, and no second signal cuts that short
     interruption.install()
     try:
-        with cache.one_run():
+        with cache.one_run(), logged(getattr(options, "verbose", None)):
             status: int = _module(options.command).run(options)
         sys.stdout.flush()
     finally:

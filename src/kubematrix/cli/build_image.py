@@ -2,23 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 
-from kubematrix.backends.base import BackendOptions
 from kubematrix.backends.kind import engine
 from kubematrix.backends.kind.image import build
 from kubematrix.backends.native import NativeBackend
 from kubematrix.backends.selection import select
+from kubematrix.cli.arguments import add_options, read_options
 from kubematrix.cli.output import tell
-from kubematrix.cli.shared import add_options, values
 from kubematrix.model.errors import Unavailable
 from kubematrix.model.versions import parse_selectors
-from kubematrix.plugin.options import BACKEND_OPTIONS
+from kubematrix.options.flags import options_of
+from kubematrix.options.settings import own_options
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = "It prints each image's name. Later runs on kind prefer these images to the published ones."
     parser.add_argument("versions", nargs="+", metavar="VERSION", help="1.34, 1.34.0, 1.29..1.34, supported or all")
     parser.add_argument("--force", action="store_true", help="build again an image that the engine holds already")
-    add_options(parser, [option for option in BACKEND_OPTIONS if option.name == "mirror"])
+    add_options(parser, options_of("build-image"))
 
 
 def run(options: Namespace) -> int:
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     if reason := build.obstacle():
         raise Unavailable(reason)
     found, _ = engine.find()
-    binaries = NativeBackend(BackendOptions(mirror=values(options).get("mirror")))  # it knows which can be had
+    binaries = NativeBackend(own_options(read_options(options)))  # it knows which are available
     selection = select(binaries, selectors)
     for skipped in selection.skipped:
         tell(f"kubematrix: skipped {skipped.requested}: {skipped.reason}")

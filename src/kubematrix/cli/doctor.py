@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from kubematrix import backends
 from kubematrix.backends import inotify, registry
+from kubematrix.backends.concurrency import MOST_CLUSTERS
 from kubematrix.binaries import cache
 from kubematrix.binaries.pinned import SUBSTITUTE
 from kubematrix.files import cache_folder
 from kubematrix.model.errors import KubematrixError
-from kubematrix.plugin.concurrency import MOST_CLUSTERS
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,35 +1,37 @@
 """kubematrix list: the bundled behaviours."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from fnmatch import fnmatchcase
 
 import msgspec
-from rich.console import Console
-from rich.table import Table
 
-from kubematrix.catalogue.bundled import bundled_declarations
-from kubematrix.model.errors import unknown_choice
+from kubematrix.catalogue.bundled import selected
+from kubematrix.cli.arguments import add_forms, add_options, read_options
+from kubematrix.cli.destinations import Destinations, views_of
+from kubematrix.model.behaviours import Behaviour
+from kubematrix.options.flags import options_of
+from kubematrix.output.document import Document, Line, Section, Table, code
+from kubematrix.output.words import counted
+
+_HEAD = ("behaviour", "alpha", "default", "stable", "until", "gate", "needs", "tags")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("glob", nargs="?", default="*", help="only the ids that match, as in 'networking/*'")
-    parser.add_argument("--json", action="store_true", help="print every field, as JSON")
+    parser.add_argument("glob", nargs="?", help="only the ids that match, as in 'networking/*'")
+    add_forms(parser)
+    add_options(parser, options_of("list"))
 
 
 def run(options: Namespace) -> int:
-    everything = [declared.behaviour for declared in bundled_declarations()]
-    behaviours = [behaviour for behaviour in everything if fnmatchcase(behaviour.id, options.glob.lower())]
-    if not behaviours:
-        raise unknown_choice("behaviour", options.glob, [behaviour.id for behaviour in everything])
-    if options.json:
-        print(msgspec.json.format(msgspec.json.encode(behaviours).decode()))
-        return 0
-    table = Table("behaviour", "alpha", "default", "stable", "until", "gate", "needs", box=None, pad_edge=False)
-    table.columns[0].no_wrap = True
-    for behaviour in behaviours:
-        line = behaviour.timeline
-        default = line.default or ("not yet" if line.alpha else "always")
-        table.add_row(behaviour.id, line.alpha, default, line.stable, line.until, line.gate, ", ".join(behaviour.needs))
-    Console(width=None if sys.stdout.isatty() else 250, markup=False, highlight=False).print(table)
+    given = read_options(options)
+    globs = [*given.behaviour, *filter(None, [options.glob])]
+    rows = [declared.behaviour for declared in selected(globs, given.tag, given.shard)]
+    table = Section(table=Table(_HEAD, [*map(_cells, rows)]))
+    document = Document("list", "Bundled behaviours", counted(len(rows), "behaviour"), "info", sections=[table])
+    Destinations(options).write(views_of([msgspec.to_builtins(row) | {"tags": row.tags} for row in rows], document))
     return 0
+
+
+def _cells(row: Behaviour) -> list[Line]:
+    line = row.timeline
+    stages = (line.alpha, line.default or ("not yet" if line.alpha else "always"), line.stable, line.until, line.gate)
+    return [code(row.id), *(stage or "" for stage in stages), ", ".join(row.needs), ", ".join(row.tags)]

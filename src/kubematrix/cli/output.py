@@ -1,12 +1,16 @@
 """How the commands print. No text may steer the terminal, or fail on its encoding."""
 
+import io
 import sys
 
 
 def show(text: str, *, document: bool = False) -> None:
     """To standard output, as it is. A `document`, such as JSON or a page, is UTF-8 whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode("utf-8" if document else sys.stdout.encoding, errors="replace"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.buffer.write(text.encode("utf-8" if document else sys.stdout.encoding, errors="replace"))
+    else:  # a caller of `main` has redirected it
+        sys.stdout.write(text)
 
 
 def in_colour() -> bool:
@@ -18,6 +22,6 @@ def in_colour() -> bool:
 
 def tell(message: str) -> None:
     """A line of progress or of trouble, to standard error."""
-    from kubematrix.report.terminal import printable
+    from kubematrix.output.words import printable
 
     print(printable(message), file=sys.stderr, flush=True)

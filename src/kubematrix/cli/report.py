@@ -5,12 +5,16 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from kubematrix.cli.arguments import add_forms, add_options, read_options
+from kubematrix.cli.destinations import Destinations, Views
 from kubematrix.cli.output import in_colour, show
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import Results
 from kubematrix.model.verdict import objections
 from kubematrix.model.versions import OLDEST, Range, Selector, Version, parse_selectors
-from kubematrix.report import inputs, store, terminal
+from kubematrix.options.flags import options_of
+from kubematrix.output.words import printable
+from kubematrix.report import html, inputs, markdown, store, terminal
 from kubematrix.report.folder import ReportFolder
 from kubematrix.report.merge import Part, merge, tested
 
@@ -19,7 +23,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "results", nargs="*", type=Path, metavar="RESULTS", help="a results.json, a report folder, or a folder of those"
     )
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="where the report goes")
     parser.add_argument(
         "--expect",
         action="append",
@@ -34,17 +37,20 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="OLD",
-        help="earlier results, to name what is newly failing, fixed or flaky",
+        help="as --k8s-baseline, for several at once",
     )
+    add_forms(parser)
+    add_options(parser, options_of("report"))
     parser.epilog = "It exits 0 if the merged run passed, 1 if not, and 2 if an input could not be read."
 
 
 def run(options: Namespace) -> int:
-    expected = parse_selectors(options.expect)
+    given, destinations, expected = read_options(options), Destinations(options), parse_selectors(options.expect)
+    out = given.report
     if not options.results and not expected:
         raise InputError("name the results to merge, as in: kubematrix report reports --out merged")
-    baselines = inputs.load_baselines(options.baseline)
-    files = inputs.find(options.results, ignore=options.out)
+    baselines = inputs.load_baselines([*options.baseline, *given.baseline])
+    files = inputs.find(options.results, ignore=out)
     loaded, unreadable = {}, []
     for file in files:
         try:
@@ -52,24 +58,35 @@ def run(options: Namespace) -> int:
         except InputError as error:
             unreadable.append(str(error))
     # One broken job must not cost the report of the others. But a mistyped path must not spoil an input.
-    in_place = any(file.parent.resolve() == options.out.resolve() for file in files)
+    in_place = out and any(file.parent.resolve() == out.resolve() for file in files)
     if unreadable and (in_place or not (expected or any(file.exists() for file in files))):
         raise InputError("\n".join(unreadable))
 
-    folder = ReportFolder(options.out, baselines=baselines, option="--out")
-    folder.take_logs([(file.parent, results) for file, results in loaded.items()])
+    folder = out and ReportFolder(out, baselines=baselines, option="--out")
+    if folder:
+        folder.take_logs([(file.parent, results) for file, results in loaded.items()])
     merged = merge([Part(str(file), results) for file, results in loaded.items()])
     missing = [f"{version} was expected, but has no results" for version in _missing(merged, expected)]
     merged.problems = list(dict.fromkeys([*merged.problems, *unreadable, *missing]))
     merged.complete = merged.complete and not unreadable and not missing
-    folder.write(merged)
-
-    text = terminal.render(merged, width=shutil.get_terminal_size().columns, colour=in_colour(), baselines=baselines)
-    text += f"report: {terminal.printable(str(options.out / 'index.html'))}\n"
-    show(text)
+    if folder:
+        folder.write(merged)
+    destinations.write(matrix_views(merged, baselines))
+    if out and destinations.form == "text":
+        show(f"report: {printable(str(out / 'index.html'))}\n")
     if unreadable:
         raise InputError("\n".join(unreadable))
     return 1 if objections(merged) else 0
+
+
+def matrix_views(results: Results, baselines: list[Results]) -> Views:
+    width = shutil.get_terminal_size().columns
+    return {
+        "text": lambda: terminal.render(results, width=width, colour=in_colour(), baselines=baselines),
+        "json": lambda: store.encode(results).decode(),
+        "markdown": lambda: markdown.render(results, baselines),
+        "html": lambda: html.render(results, baselines),
+    }
 
 
 def _missing(results: Results, selectors: list[Selector]) -> list[Version]:

@@ -1,25 +1,21 @@
 """kubematrix upgrade: rehearses an upgrade in place."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from kubematrix.backends.native import NativeBackend
-from kubematrix.cli.output import show, tell
-from kubematrix.cli.shared import MOST_NODES, add_options, tidy_up, values
+from kubematrix.cli.arguments import MOST_NODES, add_forms, add_options, read_options
+from kubematrix.cli.destinations import Destinations, views_of
+from kubematrix.cli.output import tell
 from kubematrix.manifests import Manifest
 from kubematrix.manifests.prepare import read_all
 from kubematrix.model.errors import InputError
-from kubematrix.model.gates import parse_gates
-from kubematrix.model.spec import Setup, parse_component_flags
 from kubematrix.model.versions import parse_testable
-from kubematrix.plugin.options import OPTIONS, backend_name
-from kubematrix.plugin.settings import choose_backend, texts
+from kubematrix.options.flags import options_of
+from kubematrix.options.settings import backend_for, check_setup, pool_for
 from kubematrix.upgrade import Options, rehearse, route
-from kubematrix.upgrade.text import as_text
-
-_OPTIONS = ("backend", "mirror", "feature-gates", "component-flag", "timeout-scale")
+from kubematrix.upgrade.document import document
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,40 +28,45 @@ def configure(parser: ArgumentParser) -> None:
     add("--image-archive", action="append", default=[], type=Path, metavar="FILE", help="images, from docker save")
     add("--nodes", type=int, default=Options.nodes, metavar="N", help="default: %(default)s")
     add("--no-drain", action="store_true", help="upgrade each kubelet under its running pods")
-    add("--timeout", type=int, default=Options.seconds, metavar="SECONDS", help="of each wait (default: %(default)s)")
-    add("--json", action="store_true", help="print the findings as JSON")
-    add_options(parser, [option for option in OPTIONS if option.name in _OPTIONS])
+    add(
+        "--wait-timeout",
+        type=int,
+        default=Options.seconds,
+        metavar="SECONDS",
+        help="of each wait (default: %(default)s)",
+    )
+    add("--timeout", dest="wait_timeout", type=int, default=SUPPRESS, help=SUPPRESS)  # too like --k8s-timeout
+    add_forms(parser)
+    add_options(parser, options_of("upgrade"))
 
 
 def run(options: Namespace) -> int:
-    given = values(options)
+    given = read_options(options)
     start, end = parse_testable(options.start), parse_testable(options.end)
-    if backend_name(given["backend"]) not in ("auto", "native"):
+    if given.backend not in ("auto", "native"):
         raise InputError("only the native back end can upgrade in place. Leave out --k8s-backend.")
     if not (1 if options.no_drain else 2) <= options.nodes <= MOST_NODES:
         raise InputError(f"--nodes is {options.nodes}. Give 2 to {MOST_NODES}, or 1 with --no-drain.")
-    if options.timeout < 1:
-        raise InputError(f"--timeout is {options.timeout}. Give 1 or more.")
+    if options.wait_timeout < 1:
+        raise InputError(f"--wait-timeout is {options.wait_timeout}. Give 1 or more.")
     wishes = Options(
         manifests=_manifests(options.paths) if options.paths else None,
         stand_in_images=options.stand_in_images,
         image_archives=options.image_archive,
         nodes=options.nodes,
         drain=not options.no_drain,
-        setup=Setup(
-            gates=parse_gates(texts(given, "feature_gates")),
-            flags=parse_component_flags(texts(given, "component_flag")),
-        ),
-        seconds=options.timeout,
+        setup=given.setup,
+        seconds=options.wait_timeout,
     )
-    backend = choose_backend(given | {"backend": "native"})
+    backend = backend_for(replace(given, backend="native"))
     assert isinstance(backend, NativeBackend)
     releases = route(start, end, backend.resolve)
-    tidy_up()
-    report = rehearse(backend, releases, wishes, tell)
-    text = msgspec.json.format(msgspec.json.encode(report), indent=1).decode() if options.json else as_text(report)
-    show(f"{text}\n", document=options.json)
-    return 2 if report.error else int(not report.quiet)
+    check_setup(backend, given.setup, releases)
+    with Destinations(options, given.report, "upgrade", options.paths) as destinations, pool_for(given) as pool:
+        destinations.begin()
+        report = rehearse(backend, releases, wishes, tell, pool)
+        destinations.write(views_of(report, document(report)))
+    return 2 if report.error or pool.problems else int(not report.quiet)
 
 
 def _manifests(paths: list[str]) -> list[Manifest]:

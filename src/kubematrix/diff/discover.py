@@ -1,22 +1,19 @@
 """Takes snapshots: starts an API server for each side, and runs the probes on it."""
 
-import queue
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from kubematrix import backends
 from kubematrix.backends.base import RunningCluster
-from kubematrix.backends.pool import Pool, Started
+from kubematrix.backends.pool import Lease, Pool
 from kubematrix.diff.model import Snapshot
 from kubematrix.diff.probes import defaults, flags, metrics, rbac, resources, schemas
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.scan import Scan
 from kubematrix.diff.sources import Live
-from kubematrix.model.errors import ClusterError, KubematrixError
+from kubematrix.model.errors import KubematrixError
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.model.versions import Version
 
@@ -31,51 +28,33 @@ class _Found:
 
 
 def discover(sources: Sequence[Live], setup: Setup, *, together: bool = True) -> None:
+    with Pool(limit=len(sources) if together else 1) as pool:
+        take_snapshots(sources, setup, pool)
+
+
+def take_snapshots(sources: Sequence[Live], setup: Setup, pool: Pool) -> None:
     """Gives each source's side its snapshot."""
-    batches = [sources] if together else [[source] for source in sources]
-    found = [one for batch in batches for one in _survey_all(batch, setup)]
+
+    def scan(lease: Lease) -> _Found:
+        found = _scan(lease.cluster, pool.cancelled)
+        lease.failed = bool(found.problems)
+        return found
+
+    specs = [Spec(release=source.side.version, nodes=0, controllers=False, setup=setup) for source in sources]
+    futures = pool.map(scan, [(source.backend, spec) for source, spec in zip(sources, specs, strict=True)])
+    for future in as_completed(futures):  # so that the first error ends it
+        future.result()
+    found = [future.result() for future in futures]
     if len(found) == 2:
         _add_idle_metrics(*found)
     for source, one in zip(sources, found, strict=True):
         source.side.snapshot = one.snapshot
         source.side.problems += one.problems
+    sources[-1].side.problems += pool.problems
 
 
-def _survey_all(sources: Sequence[Live], setup: Setup) -> list[_Found]:
-    pools = [Pool(source.backend) for source in sources]  # one each, as two sides may have the same spec
-    answers: queue.SimpleQueue[tuple[int, _Found | Exception]] = queue.SimpleQueue()
-
-    def survey(index: int, started: Started) -> None:
-        try:
-            if not started.access:
-                raise ClusterError(started.error)
-            answers.put((index, _survey(backends.attach(started.access), sources[index].backend.cancelled)))
-        except Exception as error:
-            answers.put((index, error))
-        pools[index].stop(started.key, logs=None, keep=False)
-
-    found = {}
-    try:
-        for index, (source, pool) in enumerate(zip(sources, pools, strict=True)):
-            spec = Spec(release=source.side.version, nodes=0, controllers=False, setup=setup)
-            pool.start(spec, partial(survey, index))
-        for _ in sources:
-            index, answer = answers.get()
-            if isinstance(answer, Exception):
-                raise answer
-            found[index] = answer
-    finally:
-        # All at once, as each close waits for what is under way.
-        for source in sources:
-            source.backend.cancelled.set()
-        for source, pool in zip(sources, pools, strict=True):
-            pool.close()
-            source.side.problems += pool.problems
-    return [found[index] for index in sorted(found)]
-
-
-def _survey(cluster: RunningCluster, cancelled: threading.Event) -> _Found:
-    survey = Survey(cluster, cancelled)
+def _scan(cluster: RunningCluster, cancelled: threading.Event) -> _Found:
+    survey = Scan(cluster, cancelled)
     with ThreadPoolExecutor() as threads:
         others = [threads.submit(probe, survey) for probe in (schemas.probe_fields, flags.probe, defaults.probe)]
         resources.probe(survey)

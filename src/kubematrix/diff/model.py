@@ -51,6 +51,7 @@ class Seen(msgspec.Struct, kw_only=True, omit_defaults=True):
     breaking: bool = False
     caveats: list[str] = []
     """As in the matrix: API only, stand-in."""
+    tags: tuple[str, ...] = ()
 
 
 class Side(msgspec.Struct, kw_only=True):

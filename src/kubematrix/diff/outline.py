@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kubematrix.diff.compare import labels
 from kubematrix.diff.model import Change, Diff
 from kubematrix.diff.topics import TOPICS
-from kubematrix.report.matrix import counted, listed
+from kubematrix.output.words import counted, listed
 
 SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 

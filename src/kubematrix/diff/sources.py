@@ -1,18 +1,21 @@
 """Turns the words on the command line into sides: stored ones, and those that a cluster must tell."""
 
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from kubematrix.backends.base import Backend
+from kubematrix.catalogue.selection import select
 from kubematrix.diff.model import FORMAT, Diff, Seen, Side
-from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.behaviours import tags_of
+from kubematrix.model.errors import InputError
 from kubematrix.model.results import Column, Results
 from kubematrix.model.versions import Version, parse_testable
-from kubematrix.plugin.settings import choose_backend
+from kubematrix.options.settings import backend_for
+from kubematrix.options.values import Options
 from kubematrix.report import store
 from kubematrix.report.states import caveats_of
 
@@ -26,21 +29,25 @@ class Live:
 
 
 def read(word: str, options: dict[str, Any]) -> Live | Side:
-    """`options` holds the --k8s-* options by key. Each side takes those that concern it."""
+    return source_of(word, Options.parse(options))
+
+
+def source_of(word: str, options: Options, *, with_nodes: bool = True) -> Live | Side:
+    """Each side takes the options that concern it."""
     name, _, context = word.partition(":")
-    plain = options | {"binaries": None, "context": None}
+    plain = replace(options, binaries=None, context=None)
     if name == "existing":
-        return _live(choose_backend(plain | {"backend": "existing", "context": context or options["context"]}))
+        return _live(backend_for(replace(plain, backend="existing", context=context or options.context)))
     if word == "binaries":
-        if not options["binaries"]:
+        if not options.binaries:
             raise InputError("the side 'binaries' needs their folder. Name it with --k8s-binaries.")
-        return _live(choose_backend(plain | {"backend": "native", "binaries": options["binaries"]}))
+        return _live(backend_for(replace(plain, backend="native", binaries=options.binaries)))
     if not _is_version(word):
         return _stored_side(word)
-    if str(options["backend"]).strip().lower() == "existing":
+    if options.backend == "existing":
         raise InputError(f"to compare your own cluster, name it as a side: kubematrix diff {word} existing")
     wanted = parse_testable(word)
-    backend = choose_backend(plain)
+    backend = backend_for(plain, with_nodes=with_nodes)
     return Live(Side(version=str(backend.resolve(wanted)), backend=backend.name), backend)
 
 
@@ -84,12 +91,14 @@ def side_of(results: Results, column: Column) -> Side:
             reason=cell.reason,
             must=rows[cell.behaviour].must,
             breaking=rows[cell.behaviour].breaking,
+            tags=rows[cell.behaviour].tags,
             caveats=[caveat.word for caveat in caveats_of(cell)],
         )
         for cell in results.results
         if (cell.version, cell.backend) == (column.version, column.backend)
     }
     problems = results.problems + ["its run is incomplete"] * (not results.complete)
+    problems += [line for line in results.missing_shards() if line not in problems]
     if errors := [id for id, one in seen.items() if one.outcome == "error"]:
         problems.append(f"{len(errors)} of its behaviours ended in an error")
     elif all(one.outcome == "not-run" for one in seen.values()):
@@ -97,19 +106,12 @@ def side_of(results: Results, column: Column) -> Side:
     return Side(version=column.version, backend=column.backend, behaviours=seen, problems=problems)
 
 
-def narrow(side: Side, patterns: list[str]) -> None:
-    """Keeps those of a stored side's behaviours that --k8s-behaviour names."""
-    if side.behaviours is None:
-        return
-    chosen: dict[str, Seen] = {}
-    for glob in " ".join(patterns).replace(",", " ").split() or [""]:
-        matches = {
-            id: seen for id, seen in side.behaviours.items() if id == glob or fnmatchcase(id.lower(), glob.lower())
-        }
-        if not matches:
-            raise unknown_choice("behaviour", glob, side.behaviours)
-        chosen |= matches
-    side.behaviours = chosen
+def narrow(side: Side, patterns: list[str], tags: Sequence[str] = ()) -> None:
+    """Keeps those of a stored side's behaviours that --k8s-behaviour and --k8s-tag name."""
+    if seen := side.behaviours:
+        tags_by_id = {id: tags_of(id, one.breaking, one.tags) for id, one in seen.items()}  # 0.1.0 stored none
+        chosen = select(tags_by_id, " ".join(patterns).replace(",", " ").split(), tags)
+        side.behaviours = {id: one for id, one in seen.items() if id in chosen}
 
 
 def _stored_side(word: str) -> Side:

@@ -1,6 +1,6 @@
 """A behaviour, and the versions on which it should be seen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import msgspec
@@ -111,6 +111,11 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def area(self) -> str:
         return self.id.partition("::")[0] if "::" in self.id else self.id.partition("/")[0]
+
+
+def tags_of(id: str, breaking: bool, own: Iterable[str]) -> tuple[str, ...]:
+    implied = {"breaking": breaking, "regression": id.startswith("regressions/")}
+    return tuple(sorted({*map(str.lower, own), *(tag for tag, holds in implied.items() if holds)}))
 
 
 def check_needs(needs: tuple[str, ...]) -> None:

@@ -6,7 +6,7 @@ NEEDS = {
     "controllers": "a controller manager and a scheduler",
     "node": "a Linux node with a real kubelet and kube-proxy",
     "multi-node": "two or more such nodes",
-    "cluster-changes": "leave to change objects outside the test's namespace",
+    "cluster-changes": "permission to change objects outside the test's namespace",
     "flags": "components that start with the test's own settings",
     "control-plane-env": "a control plane that starts with the variables of the test's Setup",
     "binaries": "the release's programs, runnable on this machine",
@@ -23,6 +23,8 @@ NEEDS = {
     "windows": "a Windows node",
 }
 
+FIRST_NEEDS = frozenset(list(NEEDS)[: list(NEEDS).index("windows") + 1])
+"""Those that every back end examines. Add a new one after them, and to `examines` of each back end that can tell."""
 API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env"})
 """The needs that bring no component besides the API server into a test."""
 NODE_NEEDS = frozenset(NEEDS) - API_NEEDS - {"controllers", "binaries", "machines"}

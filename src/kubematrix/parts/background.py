@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from kubematrix.model.errors import ClusterError
 
+__all__ = ["repeating"]
+
 
 @contextmanager
 def repeating(what: str, step: Callable[[], None], seconds: float) -> Iterator[None]:

@@ -4,13 +4,19 @@ from pathlib import Path
 
 from kubematrix import process
 from kubematrix.binaries import cache, images, tools
-from kubematrix.testing import Cluster
+from kubematrix.binaries.tools import COREDNS_VERSION
+from kubematrix.testing import Cluster, Object
+
+__all__ = ["COREDNS_VERSION", "clusters_own_image", "clusters_own_pods", "load_image"]
+
+
+def clusters_own_pods(cluster: Cluster) -> list[Object]:
+    return cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
 
 
 def clusters_own_image(cluster: Cluster) -> str | None:
     """The image of the CoreDNS pods that serve the cluster, if it has such pods."""
-    pods = cluster.in_namespace("kube-system").list("Pod", labels={"k8s-app": "kube-dns"})
-    containers = [container for pod in pods for container in pod["spec"]["containers"]]
+    containers = [container for pod in clusters_own_pods(cluster) for container in pod["spec"]["containers"]]
     return next((container["image"] for container in containers if container["name"] == "coredns"), None)
 
 

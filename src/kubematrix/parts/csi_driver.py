@@ -10,6 +10,8 @@ from kubematrix.parts import rpc
 from kubematrix.parts.kubelet_plugins import delete_pods, node_machine, registered
 from kubematrix.testing import Cluster, Machine, Namespace, Object, dig
 
+__all__ = ["CsiDriver", "csi_driver"]
+
 _INFO = rpc.Method("/csi.v1.Node/NodeGetInfo", {}, {"node_id": (1, str)})
 _CAPABILITIES = rpc.Method(
     "/csi.v1.Node/NodeGetCapabilities", {}, {"capabilities": (1, [{"rpc": (1, {"type": (1, int)})}])}

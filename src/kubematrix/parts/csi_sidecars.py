@@ -8,6 +8,8 @@ from kubematrix.parts.background import repeating
 from kubematrix.parts.csi_driver import CsiDriver
 from kubematrix.testing import Cluster, Namespace, Object, Reply, dig
 
+__all__ = ["csi_sidecars"]
+
 _VOLUMES = "/api/v1/persistentvolumes"
 _ASKED_TO_PROVISION = "volume.beta.kubernetes.io/storage-provisioner"
 

@@ -10,6 +10,8 @@ from kubematrix.parts import rpc
 from kubematrix.parts.kubelet_plugins import KUBELET_FOLDER, node_machine
 from kubematrix.testing import Cluster, Object, dig
 
+__all__ = ["DevicePlugin", "device_plugin"]
+
 _FOLDER = f"{KUBELET_FOLDER}/device-plugins"
 _REGISTER = rpc.Method(
     "/v1beta1.Registration/Register", {"version": (1, str), "endpoint": (2, str), "resource": (3, str)}, {}

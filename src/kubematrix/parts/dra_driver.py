@@ -9,6 +9,8 @@ from kubematrix.parts import rpc
 from kubematrix.parts.kubelet_plugins import delete_pods, node_machine, registered
 from kubematrix.testing import Cluster, ClusterError, Namespace, Object, dig, has_condition
 
+__all__ = ["DraDriver", "dra_api_version", "dra_driver", "drops_claims"]
+
 _CLAIMS = {"claims": (1, [{"namespace": (1, str), "uid": (2, str), "name": (3, str)}])}
 _DEVICE = {"requests": (1, [str]), "pool": (2, str), "device": (3, str), "cdi_ids": (4, [str])}
 _PREPARED = {"claims": (1, rpc.MapOf({"devices": (1, [_DEVICE])}))}

@@ -9,6 +9,8 @@ from kubematrix.parts.background import now, repeating
 from kubematrix.testing import Cluster, Namespace, Object, condition, dig
 from kubematrix.testing.templates import merged
 
+__all__ = ["GROUP", "HOSTNAME", "FakeNodes", "fake_nodes", "taint_keys"]
+
 GROUP = "kubematrix/fake-node"
 """The key of the nodes' label and taint. Its value is the test's namespace."""
 HOSTNAME = "kubernetes.io/hostname"

@@ -17,6 +17,8 @@ from kubematrix.backends.certificates import Authority, Identity
 from kubematrix.model.errors import ClusterError
 from kubematrix.testing import Machine, Object
 
+__all__ = ["Server", "https_server"]
+
 HOST = "localhost"
 """A name, not an address: an address never matched a certificate's common name."""
 Answer = Callable[[str, Object], Object | None]

@@ -19,6 +19,8 @@ from kubematrix.model.errors import ClusterError, InputError
 from kubematrix.testing import Cluster, Machine, Namespace, Object, WaitExpired, dig
 from kubematrix.testing.templates import merged
 
+__all__ = ["IngressController", "ingress_controller"]
+
 TRAEFIK_VERSION = "2.11.2"
 """Version 2 is the last to read the beta Ingress API, which is all that 1.17 and 1.18 have."""
 _ACCOUNT = "ingress-controller"

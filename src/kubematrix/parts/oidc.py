@@ -13,6 +13,8 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from kubematrix.parts.https import Server, https_server
 from kubematrix.testing import Machine, Object
 
+__all__ = ["Issuer", "oidc_issuer"]
+
 AUDIENCE = "kubematrix"
 
 

@@ -23,6 +23,8 @@ from kubematrix.model.spec import FILES
 from kubematrix.testing import Api, Cluster, Machine, NoAnswer, Object, WaitExpired
 from kubematrix.testing.enclosure import Enclosure
 
+__all__ = ["Exited", "OwnApiServer", "own_apiserver", "own_scheduler", "this_host", "why_it_ended"]
+
 _START_SECONDS = 180
 _LOG_CHARACTERS = 1500
 _TOO_SLOW = re.compile(r'PostStartHook "[^"]+" failed: .*(timed out|deadline exceeded)')

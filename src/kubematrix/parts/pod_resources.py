@@ -4,6 +4,8 @@ from kubematrix.parts import rpc
 from kubematrix.parts.kubelet_plugins import KUBELET_FOLDER, node_machine
 from kubematrix.testing import Cluster, Object
 
+__all__ = ["PodResources"]
+
 _CLAIMED_DEVICE = {
     "cdi_devices": (1, [{"name": (1, str)}]),
     "driver_name": (2, str),

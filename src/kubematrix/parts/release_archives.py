@@ -10,6 +10,8 @@ from kubematrix.binaries.official import OfficialDownloads
 from kubematrix.model.errors import NotRun, Unavailable
 from kubematrix.testing import Cluster
 
+__all__ = ["programs_in", "release_archive", "unpack"]
+
 _NEED = "needs the release's official archive"
 
 

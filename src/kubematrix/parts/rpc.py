@@ -14,6 +14,8 @@ from typing import Any
 
 from kubematrix.testing import ClusterError, Object
 
+__all__ = ["RpcError"]
+
 Shape = Mapping[str, tuple[int, Any]]
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from kubematrix.parts.https import https_server
 from kubematrix.testing import Cluster, Machine, Namespace, Object
 
+__all__ = ["AdmissionWebhook", "Refusal", "admission_webhook", "authorization_webhook", "conversion_webhook"]
+
 _SCOPE = "kubematrix/webhooks"
 _PROBE = "kubematrix/webhook-probe"
 

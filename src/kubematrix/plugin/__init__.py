@@ -2,17 +2,21 @@
 
 import argparse
 import os
+import warnings
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from typing import Any
 
 import pytest
 
+from kubematrix.options.flags import OPTIONS, VERSION, names_a_cluster
+from kubematrix.options.flags import backend_name as backend_name
+from kubematrix.plugin import private
 from kubematrix.plugin.fixtures import cluster, kubematrix_case, namespace, observed
-from kubematrix.plugin.options import OPTIONS, VERSION, backend_name
 
 __all__ = ["cluster", "kubematrix_case", "namespace", "observed"]
 _VERSIONS = pytest.StashKey[list[str]]()
+_GIVEN = pytest.StashKey[dict[str, Any]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -28,8 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
     # pytest-kubernetes registers --k8s-version too. Ours comes last, gives way, and reads its values itself.
     group = parser.getgroup("kubematrix")
-    taken = any(VERSION.flag in option.names() for other in parser._groups for option in other.options)
-    if not taken:
+    if not private.is_flag_taken(parser, VERSION.flag):
         group.addoption(VERSION.flag, **VERSION.arguments)
     if any(str(word).startswith(VERSION.flag) for word in args):
         reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
@@ -40,38 +43,35 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 
 def given(config: pytest.Config) -> dict[str, Any]:
     """Each option's value, from the command line or else from pytest's configuration."""
-    values = {}
-    for option in OPTIONS:
-        value = config.stash.get(_VERSIONS, None) if option is VERSION else config.getoption(f"kubematrix_{option.key}")
-        if value is None:
-            try:
-                value = config.getini(f"k8s_{option.key}")
-            except (TypeError, pytest.UsageError):  # a value of a [tool.pytest] table that is not a string
-                value = _raw_setting(config, f"k8s_{option.key}")
-        values[option.key] = value
-    return values
+    if _GIVEN not in config.stash:
+        flags = {one.key: config.getoption(f"kubematrix_{one.key}", None) for one in OPTIONS}
+        flags["version"] = config.stash.get(_VERSIONS, None)
+        config.stash[_GIVEN] = {key: _setting(config, key) if value is None else value for key, value in flags.items()}
+    return dict(config.stash[_GIVEN])
 
 
-def _raw_setting(config: pytest.Config, name: str) -> Any:
-    import tomllib
+def _setting(config: pytest.Config, key: str) -> Any:
+    """TOML may hold a list, a number or a boolean, of which pytest takes only some, and warns of others."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return config.getini(f"k8s_{key}")
+    except (TypeError, pytest.UsageError):
+        import tomllib
 
-    assert config.inipath
-    document = tomllib.loads(config.inipath.read_text(encoding="utf-8"))
-    return (document.get("pytest") or document["tool"]["pytest"])[name]
+        assert config.inipath
+        document = tomllib.loads(config.inipath.read_text(encoding="utf-8"))
+        table = document.get("pytest") or document["tool"]["pytest"]
+        return table.get("ini_options", table)[f"k8s_{key}"]
 
 
 def _is_active(config: pytest.Config) -> bool:
-    values = given(config)
-    is_existing = "existing" in backend_name(values["backend"])  # a garbled value must reach its error
-    informational = config.option.help or config.option.version or config.option.markers
-    chosen = values["version"] not in (None, "") or values["binaries"] or is_existing
-    return bool(chosen and not informational)
+    return names_a_cluster(given(config)) and not (config.option.help or config.option.version or config.option.markers)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
     if _is_active(config) and not hasattr(config, "workerinput"):
-        from kubematrix.plugin.concurrency import default_workers
+        from kubematrix.backends.concurrency import default_workers
 
         option = config.option
         if getattr(option, "numprocesses", 0) is None and not (option.tx or option.usepdb or option.collectonly):
@@ -110,7 +110,7 @@ def pytest_restart_if_misled(early_config: pytest.Config) -> None:
 def _refuse_misspelt_settings(config: pytest.Config) -> None:
     # pytest only warns of them, and without its version or its strictness the run could end green.
     ours = {f"k8s_{option.key}".removesuffix("s"): f"k8s_{option.key}" for option in OPTIONS}
-    for key in sorted(getattr(config, "_get_unknown_ini_keys", set)()):  # private, and this runs in everybody's pytest
+    for key in sorted(private.unknown_settings(config)):
         if meant := ours.get(key.lower().replace("-", "_").replace("behavior", "behaviour").removesuffix("s")):
             raise pytest.UsageError(f"unknown setting {key} in pytest's configuration. Write {meant}.")
 

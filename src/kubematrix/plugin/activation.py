@@ -1,6 +1,5 @@
 """Wires the plugin's parts together for this process: a worker, a controller, or a serial run."""
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -9,10 +8,11 @@ import pytest
 from kubematrix import backends
 from kubematrix.model.deadlines import set_timeout_scale
 from kubematrix.model.errors import KubematrixError
+from kubematrix.options.settings import Settings, resolve
+from kubematrix.options.values import Options
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import Collection
 from kubematrix.plugin.execution import Execution
-from kubematrix.plugin.settings import Settings, resolve, texts
 
 
 def activate(config: pytest.Config, values: dict[str, Any]) -> None:
@@ -21,11 +21,13 @@ def activate(config: pytest.Config, values: dict[str, Any]) -> None:
     try:
         if hasattr(config, "workerinput"):
             _activate_worker(config, config.workerinput[messages.WORKER_INPUT])
-        elif config.option.collectonly:
-            settings, backend = resolve(values)
-            config.pluginmanager.register(Collection(settings, backend), "kubematrix-collection")
+            return
+        options = Options.parse(values)
+        set_timeout_scale(options.timeout_scale)
+        if config.option.collectonly:
+            config.pluginmanager.register(Collection(*resolve(options)), "kubematrix-collection")
         else:
-            _activate_controller(config, values)
+            _activate_controller(config, options)
     except KubematrixError as error:
         raise pytest.UsageError(str(error)) from None
 
@@ -43,35 +45,39 @@ def _activate_worker(config: pytest.Config, given: dict[str, Any]) -> None:
     config.pluginmanager.register(worker)
 
 
-def _activate_controller(config: pytest.Config, values: dict[str, Any]) -> None:
+def _activate_controller(config: pytest.Config, options: Options) -> None:
     from kubematrix.backends.cleaning import remove_abandoned
     from kubematrix.backends.pool import Pool
     from kubematrix.binaries import progress
+    from kubematrix.plugin.cluster_manager import ClusterManager
+    from kubematrix.plugin.collector import ResultCollector
     from kubematrix.plugin.controller import Controller
     from kubematrix.plugin.display import Display
     from kubematrix.plugin.distributed import Distributed
-    from kubematrix.plugin.fleet import Fleet
-    from kubematrix.plugin.ledger import Ledger
     from kubematrix.plugin.serial import Serial
     from kubematrix.report.folder import ReportFolder
     from kubematrix.report.inputs import load_baselines
 
-    baselines = load_baselines([Path(path) for path in texts(values, "baseline")])  # it may be the report's own folder
-    # From here on, whatever becomes of this run, the folder doesn't show an older one's results.
-    folder = ReportFolder(config.invocation_params.dir / str(values["report"] or "reports"), baselines=baselines)
-    folder.begin()
-    settings, backend = resolve(values)
+    baselines = load_baselines(options.baseline)  # first, as it may be the report's own folder
+    folder = ReportFolder(config.invocation_params.dir / (options.report or "reports"), baselines=baselines)
+    # From here on the folder shows no earlier run's results, unless this one turns out to be a typo.
+    try:
+        folder.begin(reversibly=True)
+        settings, backend = resolve(options)
+    except KubematrixError:
+        folder.earlier.restore()
+        raise
     display = Display(enabled=config.option.verbose == 0)
     progress.use(display)
-    ledger = Ledger(settings, folder, display)
-    ledger.results.notes += remove_abandoned().failures
-    folder.write(ledger.results)
-    fleet = Fleet(settings, Pool(backend), ledger)
+    collector = ResultCollector(settings, folder, display)
+    collector.results.notes += remove_abandoned().failures
+    folder.write(collector.results)
+    clusters = ClusterManager(settings, Pool(backend), collector)
     register = config.pluginmanager.register
-    register(Controller(fleet, ledger, display, baselines), "kubematrix-controller")
+    register(Controller(clusters, collector, display, baselines), "kubematrix-controller")
     if getattr(config.option, "dist", "no") != "no" and config.option.tx:
-        register(Distributed(settings, fleet, backend.lacks()))
+        register(Distributed(settings, clusters, backend.lacks()))
     else:
         register(Collection(settings, backend), "kubematrix-collection")
-        register(Execution(settings, fleet.wait_for))
-        register(Serial(fleet))
+        register(Execution(settings, clusters.wait_for))
+        register(Serial(clusters))

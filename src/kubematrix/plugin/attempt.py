@@ -60,7 +60,7 @@ class Attempt:
         self._context = Context(running, api, discovery, folders)
         self._context.witness.relies_on_components = bool(self.job.behaviour.test)  # users need not declare needs
         self._context.enclosed = not self.job.behaviour.test
-        if running.access.backend == "existing":
+        if not running.access.disposable:
             self._policies = Policies()
             self._context.api.listener = self._policies.hear
         self.cluster = Cluster(self._context)

@@ -13,8 +13,8 @@ from kubematrix.catalogue.marker import Declaration, declaration
 from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.versions import Version
+from kubematrix.options.settings import Settings
 from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_namespaces
-from kubematrix.plugin.settings import Settings
 
 JOB = pytest.StashKey[Job]()
 _FIXTURE = "kubematrix_case"
@@ -23,7 +23,7 @@ _FIXTURE = "kubematrix_case"
 class Collection:
     def __init__(self, settings: Settings, backend: Backend, lacks: dict[str, str] | None = None) -> None:
         """`lacks` is the back end's, where another process has asked it already."""
-        self._settings = settings
+        self._settings, self._disposable = settings, backend.disposable
         lacks = backend.lacks() if lacks is None else lacks
         self._lacks = {column.version: backend.lacks_on(column.on_nodes) | lacks for column in settings.columns}
         self._columns = {column.version: column for column in settings.columns}
@@ -60,11 +60,12 @@ class Collection:
             if not session.testsfailed:
                 self._select(config, items, declared)
         except KubematrixError as error:
+            items.clear()  # or a worker would still offer them, and their clusters would start
             raise pytest.UsageError(str(error)) from None
         yield
         jobs = [item.stash[JOB] for item in items if JOB in item.stash]
         share_clusters(jobs)
-        if self._settings.backend != "existing" and not self._settings.keep:
+        if self._disposable and not self._settings.keep:
             spare_namespaces(jobs)
         items.sort(key=_serial_order)
 

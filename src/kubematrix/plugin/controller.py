@@ -1,75 +1,82 @@
 """The beginning and the end of a run: signals, the report, the summary and the exit status."""
 
-import shlex
 from collections.abc import Generator
 from typing import Any
 
 import msgspec
 import pytest
 
+from kubematrix.backends.pool import describe_kept
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.results import Result, Results
 from kubematrix.model.verdict import objections
+from kubematrix.plugin import private
+from kubematrix.plugin.cluster_manager import ClusterManager
+from kubematrix.plugin.collector import ResultCollector
 from kubematrix.plugin.display import Display
 from kubematrix.plugin.execution import RESULT
-from kubematrix.plugin.fleet import Fleet
-from kubematrix.plugin.ledger import Ledger
-from kubematrix.plugin.signals import Interruption
 from kubematrix.report import terminal
+from kubematrix.signals import Interruption
 
 _FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+_BLAMELESS = (pytest.ExitCode.OK, pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 class Controller:
-    def __init__(self, fleet: Fleet, ledger: Ledger, display: Display, baselines: list[Results]) -> None:
+    def __init__(
+        self, fleet: ClusterManager, ledger: ResultCollector, display: Display, baselines: list[Results]
+    ) -> None:
         self._baselines = baselines
-        self._fleet, self._ledger, self._display = fleet, ledger, display
+        self._clusters, self._collector, self._display = fleet, ledger, display
         self._interruption = Interruption()
         self._other_failures = 0
+        self._is_typo: bool | None = None
+        """It selected no test, and nothing else went wrong. None until the session finishes."""
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None]:
         self._interruption.install()
         if self._display.enabled and (reporter := session.config.pluginmanager.getplugin("terminalreporter")):
-            reporter.showfspath = reporter._show_progress_info = False
+            private.hide_progress(reporter)
         with self._interruption.prevailing():
             yield
 
     def pytest_report_header(self) -> list[str]:
-        results = self._ledger.results
+        results = self._collector.results
         versions = ", ".join(column.version for column in results.columns)
-        return [f"kubematrix: Kubernetes {versions} on {results.columns[0].backend}"]
+        lines = [f"Kubernetes {versions} on {results.columns[0].backend}", *results.notes]
+        return [f"kubematrix: {line}" for line in lines]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, Any]:
         category, letter, word = yield
-        return category, "" if self._display.enabled and report.nodeid in self._ledger.jobs else letter, word
+        return category, "" if self._display.enabled and report.nodeid in self._collector.jobs else letter, word
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._ledger.results.problems.append(f"{report.nodeid or 'the tests'} could not be collected")
+            self._collector.results.problems.append(f"{report.nodeid or 'the tests'} could not be collected")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        job = self._ledger.jobs.get(report.nodeid)
+        job = self._collector.jobs.get(report.nodeid)
         if job and (encoded := getattr(report, RESULT, None)):
-            self._ledger.add(report.nodeid, msgspec.json.decode(encoded, type=Result))
+            self._collector.add(report.nodeid, msgspec.json.decode(encoded, type=Result))
         elif job and report.failed:  # a crashed worker, or a failed subtest
-            self._ledger.add(report.nodeid, job.result("error", str(report.longrepr)[-2000:]))
+            self._collector.add(report.nodeid, job.result("error", str(report.longrepr)[-2000:]))
         elif report.failed:
             self._other_failures += 1
 
     @pytest.hookimpl(tryfirst=True)  # before xdist waits for its workers, whose tests end with their clusters
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._close()
-        results = self._ledger.results
-        results.problems += self._fleet.pool.problems
+        results = self._collector.results
+        results.problems += self._clusters.pool.problems
+        for record in results.clusters:
+            record.kept = any(access.name == record.name for access in self._clusters.pool.kept)
         if self._other_failures:
             results.problems.append(f"{self._other_failures} tests that use no cluster failed")
-        self._ledger.close(interrupted=exitstatus not in _FINISHED)
-        try:
-            self._ledger.folder.write(results)
-        except KubematrixError as error:
-            results.problems.append(str(error))
+        self._collector.close(interrupted=exitstatus not in _FINISHED)
+        self._is_typo = exitstatus in _BLAMELESS and not (self._collector.jobs or results.problems)
+        self._settle_folder()
         if objections(results) and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -77,21 +84,34 @@ class Controller:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter, exitstatus: int) -> None:
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
-        writer = terminalreporter._tw
+        writer = terminalreporter.config.get_terminal_writer()
         terminalreporter.section("Kubernetes matrix")
-        results, baselines = self._ledger.results, self._baselines
+        results, baselines = self._collector.results, self._baselines
         writer.write(terminal.render(results, width=writer.fullwidth, colour=writer.hasmarkup, baselines=baselines))
-        for access in self._fleet.pool.kept:
-            writer.line(f"kept {access.name}: export KUBECONFIG={shlex.quote(access.kubeconfig)}")
-        if self._fleet.pool.kept:
-            writer.line("End the kept clusters with: kubematrix down --all")
-        writer.line(f"report: {self._ledger.folder.path / 'index.html'}")
+        for line in describe_kept(self._clusters.pool.kept):
+            writer.line(line)
+        path = self._collector.folder.path
+        writer.line(f"No test ran, so {path} is as it was." if self._is_typo else f"report: {path / 'index.html'}")
 
     def pytest_unconfigure(self) -> None:
+        was_interrupted = self._interruption.ending
         self._close()  # again, for a session that failed to start
+        if self._is_typo is None:
+            self._is_typo = not was_interrupted
+            self._settle_folder()
         self._interruption.restore()
+
+    def _settle_folder(self) -> None:
+        folder, results = self._collector.folder, self._collector.results
+        if self._is_typo:
+            return folder.earlier.restore()
+        folder.earlier.discard()
+        try:
+            folder.write(results)
+        except KubematrixError as error:
+            results.problems.append(str(error))
 
     def _close(self) -> None:
         self._interruption.ending = True
-        self._fleet.close()
+        self._clusters.close()
         self._display.close()

@@ -3,30 +3,29 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
-from typing import Any
 
 import msgspec
 import pytest
 
-from kubematrix.plugin import messages
+from kubematrix.options.settings import Settings
+from kubematrix.plugin import messages, private
+from kubematrix.plugin.cluster_manager import ClusterManager
 from kubematrix.plugin.dispatch import LOCAL
-from kubematrix.plugin.fleet import Fleet
 from kubematrix.plugin.jobs import Job
+from kubematrix.plugin.private import Node
 from kubematrix.plugin.remote import Link
-from kubematrix.plugin.settings import Settings
-
-Node = Any  # xdist's WorkerController
 
 
 class Distributed:
-    def __init__(self, settings: Settings, fleet: Fleet, lacks: dict[str, str]) -> None:
-        self._settings, self._fleet, self._lacks = settings, fleet, lacks
+    def __init__(self, settings: Settings, fleet: ClusterManager, lacks: dict[str, str]) -> None:
+        self._settings, self._clusters, self._lacks = settings, fleet, lacks
         self._links: dict[Node, Link] = {}
         self._scheduler = Scheduler(fleet, self._links)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Node) -> None:
-        link = self._links[node] = Link(node.gateway.newchannel(), self._fleet.pool.problems)
+        private.require_xdist(node.config, node)
+        link = self._links[node] = Link(private.new_channel(node), self._clusters.pool.problems)
         node.workerinput[messages.WORKER_INPUT] = {
             "settings": msgspec.json.encode(self._settings),
             "site": messages.this_site(),
@@ -37,7 +36,7 @@ class Distributed:
     def pytest_keyboard_interrupt(self) -> None:
         # Ctrl-C reaches local workers too, but SIGTERM and remote machines get no such help.
         for node, link in self._links.items():
-            if link.collected and not node.shutting_down:
+            if link.collected and private.takes_work(node):
                 link.send(messages.Abandon())
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
@@ -49,14 +48,14 @@ class Distributed:
         # A worker tears down its session's fixtures after its last test, so no test can be charged with a failure.
         if error and self._scheduler.tests_finished:
             cause = str(error).strip().rpartition("\n")[2]
-            self._fleet.pool.problems.append(f"a worker failed after its last test, as in a teardown: {cause}")
+            self._clusters.pool.problems.append(f"a worker failed after its last test, as in a teardown: {cause}")
 
 
 class Scheduler:
     """Implements xdist's Scheduling protocol. Work begins as soon as one worker has collected."""
 
-    def __init__(self, fleet: Fleet, links: dict[Node, Link]) -> None:
-        self._fleet, self._links = fleet, links
+    def __init__(self, fleet: ClusterManager, links: dict[Node, Link]) -> None:
+        self._clusters, self._links = fleet, links
         self._assigned: dict[Node, list[int]] = {}
         self._site_of: dict[Node, str] = {}
         self._collection: list[str] | None = None
@@ -80,8 +79,8 @@ class Scheduler:
 
     @property
     def tests_finished(self) -> bool:
-        with self._fleet.changed:
-            dispatcher = self._fleet.dispatcher
+        with self._clusters.changed:
+            dispatcher = self._clusters.dispatcher
             work = self._plain or any(self._assigned.values()) or dispatcher.has_waiting or dispatcher.has_clusters
         return self.collection_is_completed and not work
 
@@ -97,29 +96,29 @@ class Scheduler:
                 f"the workers collected different tests ({different}). Make the ids stable, or use -n 0."
             )
         site = self._site_of[node] = LOCAL if collected.site == messages.this_site() else collected.site
-        with self._fleet.changed:
-            self._fleet.sites.setdefault(site, self._fleet.pool if site == LOCAL else self._links[node])
+        with self._clusters.changed:
+            self._clusters.sites.setdefault(site, self._clusters.pool if site == LOCAL else self._links[node])
         if self._collection is None:
             self._collection = list(collection)
             self._index = {nodeid: index for index, nodeid in enumerate(collection)}
             self._jobs = {self._index[job.nodeid]: job for job in collected.jobs}
             plain = [index for index in range(len(collection)) if index not in self._jobs]
             self._plain = [list(file) for _, file in groupby(plain, lambda index: collection[index].partition("::")[0])]
-            self._fleet.plan(collected.jobs, serial=False)
+            self._clusters.plan(collected.jobs, serial=False)
         collected.jobs = []
 
     def schedule(self) -> None:
-        with self._fleet.changed:
-            self._fleet.advance()
+        with self._clusters.changed:
+            self._clusters.advance()
             for node, site in self._site_of.items():
-                if not self._assigned[node] and not node.shutting_down:
+                if not self._assigned[node] and private.takes_work(node):
                     self._give_work(node, site)
 
     def mark_test_complete(self, node: Node, item_index: int, duration: float = 0) -> None:
         if item_index in self._assigned[node]:
             self._assigned[node].remove(item_index)
             if job := self._jobs.get(item_index):
-                self._fleet.finish(job)
+                self._clusters.finish(job)
             self.schedule()
 
     def mark_test_pending(self, item: str) -> None:
@@ -135,16 +134,16 @@ class Scheduler:
         site = self._site_of.pop(node, None)
         if assigned:
             self._plain.append(assigned)
-        with self._fleet.changed:
-            if site and self._fleet.sites.get(site) is self._links[node]:
+        with self._clusters.changed:
+            if site and self._clusters.sites.get(site) is self._links[node]:
                 self._hand_over(site)
             if crashed in self._jobs:
-                self._fleet.finish(self._jobs[crashed], crashed=True)
+                self._clusters.finish(self._jobs[crashed], crashed=True)
         self.schedule()
         return None if crashed is None or self._collection is None else self._collection[crashed]
 
     def _give_work(self, node: Node, site: str) -> None:
-        dispatcher = self._fleet.dispatcher
+        dispatcher = self._clusters.dispatcher
         idle = sum(other == site and not self._assigned[worker] for worker, other in self._site_of.items())
         if job := dispatcher.next_job(site, idle):
             indices = [self._index[job.nodeid]]
@@ -156,15 +155,13 @@ class Scheduler:
             return
         self._assigned[node] = indices
         with suppress(OSError):  # the worker has crashed, and remove_node follows
-            node.send_runtest_some([*indices, len(self._index)])  # the last is the worker's Pause
+            private.send_tests(node, indices, len(self._index))
 
     def _hand_over(self, site: str) -> None:
-        del self._fleet.sites[site]
-        self._fleet.dispatcher.lose(site)
+        del self._clusters.sites[site]
+        self._clusters.dispatcher.lose(site)
         if heir := next((node for node, other in self._site_of.items() if other == site), None):
-            self._fleet.sites[site] = self._links[heir]
+            self._clusters.sites[site] = self._links[heir]
 
     def _wake(self) -> None:
-        # Called from other threads. This event, with nothing in it, has xdist's own thread call us back.
-        node = next(iter(self._links))
-        node.notify_inproc("unscheduled", node=node, indices=[])
+        private.wake_scheduler(next(iter(self._links)))

@@ -1,8 +1,8 @@
 """Runs jobs, wherever tests run, and makes pytest's report agree with the cell."""
 
-import math
 import signal
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 
@@ -16,14 +16,19 @@ from kubematrix.model.errors import KubematrixError
 from kubematrix.model.known import excuse
 from kubematrix.model.results import Result
 from kubematrix.model.verdict import fails_run
+from kubematrix.options.settings import Settings
 from kubematrix.plugin.attempt import Attempt, Connection
 from kubematrix.plugin.collection import JOB
 from kubematrix.plugin.fixtures import ATTEMPT
 from kubematrix.plugin.jobs import Job
-from kubematrix.plugin.settings import Settings
 
 RESULT = "kubematrix_result"
 """The attribute of a pytest report that carries the cell, as JSON."""
+
+
+_SPENT = pytest.StashKey[float]()
+"""By its set-up, which shares one deadline with the call."""
+_TEARDOWN_SECONDS = 90
 
 
 class Overdue(BaseException):
@@ -47,10 +52,20 @@ class Execution:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
-        with self._deadline(item):
+        item.stash[_SPENT] = 0.0
+        with self._deadline(item, self._settings.timeout):
             yield
 
-    pytest_runtest_call = pytest_runtest_teardown = pytest_runtest_setup
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
+        with self._deadline(item, self._settings.timeout):
+            yield
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None]:
+        item.stash[_SPENT] = 0.0
+        with self._deadline(item, max(self._settings.timeout, _TEARDOWN_SECONDS), "test's teardown"):
+            yield
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -111,19 +126,20 @@ class Execution:
         return self._connections[started.access.name]
 
     @contextmanager
-    def _deadline(self, item: pytest.Item) -> Iterator[None]:
+    def _deadline(self, item: pytest.Item, limit: int, what: str = "test") -> Iterator[None]:
         def expire(*_: object) -> None:
-            raise Overdue(f"the test took more than {seconds} s. Raise --k8s-timeout if it needs to.")
+            raise Overdue(f"the {what} took more than {seconds:g} s. Raise --k8s-timeout if it needs to.")
 
-        seconds = math.ceil(scaled(self._settings.timeout))
+        seconds, began = scaled(limit), time.monotonic()
         usable = hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()
         if JOB not in item.stash or not usable or item.config.option.usepdb or signal.getitimer(signal.ITIMER_REAL)[0]:
             yield
             return
         previous = signal.signal(signal.SIGALRM, expire)
-        signal.alarm(seconds)
+        signal.setitimer(signal.ITIMER_REAL, max(seconds - item.stash.get(_SPENT, 0.0), 0.001))
         try:
             yield
         finally:
-            signal.alarm(0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            item.stash[_SPENT] = time.monotonic() - began
             signal.signal(signal.SIGALRM, previous)

@@ -15,14 +15,8 @@ from kubematrix.backends.pool import Pool, Started
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import JOB
 from kubematrix.plugin.jobs import Job
-from kubematrix.plugin.signals import Interruption
-
-
-class Pause(pytest.Item):
-    """A worker runs a test only once it knows the next. This stands in as the next, and is no test."""
-
-    def runtest(self) -> None:
-        raise NotImplementedError
+from kubematrix.plugin.private import Pause
+from kubematrix.signals import Interruption
 
 
 class Worker:

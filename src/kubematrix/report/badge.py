@@ -43,7 +43,7 @@ def _message(matrix: Matrix) -> tuple[str, str]:
         return "not passing" if matrix.results.complete else "incomplete", _RED
     words = [f"{sum(heading.passes for heading in matrix.headings)} pass"]
     words += [f"{matrix.states[KNOWN]} known"] * bool(matrix.states[KNOWN])
-    words += ["partial"] * any(heading.partial for heading in matrix.headings)
+    words += ["partial"] * any([*matrix.results.missing_shards(), *(heading.partial for heading in matrix.headings)])
     return ", ".join(words), _GREEN if len(words) == 1 else _AMBER
 
 

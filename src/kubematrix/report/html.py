@@ -3,17 +3,22 @@
 import datetime
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from kubematrix.model.behaviours import Timeline
 from kubematrix.model.results import Results
 from kubematrix.model.versions import Version
+from kubematrix.output.page import render_page
+from kubematrix.output.words import counted
 from kubematrix.report import details, timeline
-from kubematrix.report.matrix import Cell, Matrix, counted
+from kubematrix.report.matrix import Cell, Matrix
 from kubematrix.report.merge import start_time
-from kubematrix.report.page import ASSETS, TEMPLATES, render_page
 from kubematrix.report.rerun import settings_of
 from kubematrix.report.states import STATES
+
+TEMPLATES = Path(__file__).parent / "templates"
+ASSETS = Path(__file__).parent / "assets"
 
 
 def render(results: Results, baselines: Sequence[Results] = ()) -> str:

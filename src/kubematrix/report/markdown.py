@@ -1,13 +1,12 @@
 """The matrix as GitHub's Markdown, for a job summary or a pull request."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from kubematrix.model.results import Results
-from kubematrix.report.matrix import Cell, Matrix, counted
+from kubematrix.output.markdown import bullets, code, table, text
+from kubematrix.output.words import counted
+from kubematrix.report.matrix import Cell, Matrix
 from kubematrix.report.states import STATES
-
-_LISTED = 50
 
 
 def render(results: Results, baselines: Sequence[Results] = ()) -> str:
@@ -23,35 +22,6 @@ def render(results: Results, baselines: Sequence[Results] = ()) -> str:
         blocks += [" · ".join(f"{s.emoji} {s.word}: {s.meaning}" for s in STATES if matrix.states[s])]
         blocks += [" · ".join(f"{caveat.word}: {caveat.meaning}" for caveat in matrix.caveats)]
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def text(words: str) -> str:
-    """Anybody's text, on one line and with no markup, link or mention in it."""
-    escaped = re.sub(r"[\\`*_\[\]<>|~&$#]|^[-+=]|:(?=\S)|(?<=www)\.", r"\\\g<0>", _one_line(words))
-    return escaped.replace("@", "@\N{WORD JOINER}")
-
-
-def code(words: str) -> str:
-    """Anybody's text as a code span. Within a table, `table` looks after its bars."""
-    words = _one_line(words) or " "
-    fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
-    return f"{fence} {words} {fence}" if "`" in words else f"`{words}`"
-
-
-def bullets(lines: Sequence[str], limit: int = _LISTED) -> str:
-    more = [f"and {len(lines) - limit} more"] if len(lines) > limit else []
-    return "\n".join(f"- {line}" for line in (*lines[:limit], *more))
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in cells) + " |"
-
-    return "\n".join(map(line, (head, ["---"] * len(head), *rows)))
-
-
-def _one_line(words: str) -> str:
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", words).strip()
 
 
 def _where(cell: Cell) -> str:

@@ -8,6 +8,7 @@ from itertools import groupby
 from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import Column, Result, Results
 from kubematrix.model.verdict import objections
+from kubematrix.output.words import counted, listed
 from kubematrix.report.baseline import CHANGES, History, Past, change_of
 from kubematrix.report.states import (
     BAD,
@@ -87,6 +88,12 @@ class Row:
     @property
     def worst(self) -> State:
         return worst(cell.state for cell in self.cells)
+
+
+def shard_notes(results: Results) -> list[str]:
+    """For a single shard's own report. In a merged one, what is missing is a problem."""
+    lines = [line for line in results.missing_shards() if line not in results.problems]
+    return [f"This is only a part: {line}. Merge them with kubematrix report." for line in lines]
 
 
 class Matrix:
@@ -169,6 +176,7 @@ class Matrix:
         """What the reader should know, though it is no objection."""
         results, history = self.results, self.history
         lines = [f"{entry.requested} was skipped: {entry.reason}" for entry in results.unavailable] + results.notes
+        lines += shard_notes(results)
         if history.runs and (unknown := [h.label for h in self.headings if not history.knows(h.column)]):
             lines.append(f"No earlier run has {listed(unknown)} with the same back end and settings.")
         if history.dropped_columns:
@@ -186,11 +194,3 @@ class Matrix:
         past = self.history.of(behaviour.id, behaviour.timeline, column)
         change = change_of(past, column.version, state) if self.history.knows(column) else None
         return Cell(behaviour, heading, result, state, past, change)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

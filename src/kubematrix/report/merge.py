@@ -25,7 +25,7 @@ def merge(parts: Sequence[Part]) -> Results:
     """The same whatever the order of the parts. Where they disagree, the worse cell stands and the run fails."""
     parts = _distinct(parts)
     if len(parts) == 1:
-        return msgspec.json.decode(msgspec.json.encode(parts[0].results), type=Results)
+        return _with_lost_shards(msgspec.json.decode(msgspec.json.encode(parts[0].results), type=Results))
     runs = [part.results for part in parts]
     merged = Results(
         format=FORMAT,
@@ -35,6 +35,7 @@ def merge(parts: Sequence[Part]) -> Results:
         strict=any(run.strict for run in runs),
         started=next((run.started for run in runs if run.started), ""),
         kubematrix=", ".join(sorted({run.kubematrix for run in runs} - {""})),
+        shards=list(dict.fromkeys(shard for run in runs for shard in run.shards)),
     )
     for name, run in parts:
         if not run.complete:
@@ -48,7 +49,7 @@ def merge(parts: Sequence[Part]) -> Results:
     _add_rows(merged, parts)
     _add_cells(merged, parts)
     _name_gaps(merged, parts)
-    return merged
+    return _with_lost_shards(merged)
 
 
 def start_time(results: Results) -> float:
@@ -62,6 +63,13 @@ def start_time(results: Results) -> float:
 
 def tested(results: Results, wanted: Version) -> bool:
     return any(wanted.covers(Version.parse(column.version)) for column in results.columns)
+
+
+def _with_lost_shards(merged: Results) -> Results:
+    lost = merged.missing_shards()
+    merged.problems += [line for line in lost if line not in merged.problems]
+    merged.complete = merged.complete and not lost
+    return merged
 
 
 def _distinct(parts: Iterable[Part]) -> list[Part]:

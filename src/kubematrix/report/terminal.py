@@ -1,7 +1,6 @@
 """The matrix as text."""
 
 import io
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -11,7 +10,9 @@ from rich.text import Text
 
 from kubematrix.model.results import OUTCOMES, Column, Outcome, Result, Results
 from kubematrix.model.verdict import objections
-from kubematrix.report.matrix import Matrix
+from kubematrix.output.words import one_line as one_line  # its home in 0.1.0
+from kubematrix.output.words import printable
+from kubematrix.report.matrix import Matrix, shard_notes
 from kubematrix.report.states import CAVEATS, caveats_of
 
 STYLES: dict[Outcome, str] = {
@@ -30,16 +31,6 @@ def cell_text(result: Result | None) -> str:
     if result.outcome == "pass":
         return result.observed or "pass"
     return result.outcome.upper() if result.outcome in ("fail", "error") else result.outcome
-
-
-def printable(text: str) -> str:
-    """Text from a cluster or a user, without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", text)
-
-
-def one_line(text: str) -> str:
-    """Such text within a line of ours, where it must not begin another."""
-    return printable(re.sub(r"\r?\n", " ", text))
 
 
 def render(results: Results, *, width: int = 100, colour: bool = False, baselines: Sequence[Results] = ()) -> str:
@@ -102,7 +93,7 @@ def _remarks(results: Results) -> list[str]:
     for reason, ids in not_run.items():
         lines.append(f"not-run: {next(iter(ids)) if len(ids) == 1 else f'each of {len(ids)} behaviours'} {reason}")
     lines += [f"skipped: {skipped.reason}" for skipped in results.unavailable]
-    return lines + [f"note: {note}" for note in results.notes]
+    return lines + [f"note: {note}" for note in (*results.notes, *shard_notes(results))]
 
 
 def _changes(results: Results, baselines: Sequence[Results]) -> list[str]:

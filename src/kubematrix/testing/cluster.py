@@ -51,6 +51,8 @@ class Cluster(Objects):
         """--k8s-mirror, for a part that fetches from the official downloads."""
         self.gates = dict(self._access.spec.setup.gates)
         """The feature gates that this cluster was started with."""
+        self.disposable = self._access.disposable
+        """Whether kubematrix started it, as opposed to an existing cluster."""
         self._local_machine: Machine | None = None
         if not self.offers("cluster-changes"):
             self.api.guard = self._keep_to_own_namespaces
@@ -99,7 +101,7 @@ class Cluster(Objects):
             self._housekeeping(f"the namespace {name} to be usable", missing, 90)
         else:
             api.request("POST", f"{base}/serviceaccounts", {"metadata": {"name": "default"}})
-        if self._access.backend == "existing":
+        if not self.disposable:
             self._take_prescribed_user(name)
         return Namespace(self._context, name)
 
@@ -269,7 +271,7 @@ class Cluster(Objects):
 
     def _unmet(self, *needs: str) -> str | None:
         reason = unmet(needs, self._access.lacks, self._access.spec.nodes)
-        if not reason and "psi" in needs and self._access.backend == "existing" and not self._kernel_has_psi():
+        if not reason and "psi" in needs and not self.disposable and not self._kernel_has_psi():
             return unmet(["psi"], {"psi": "a pod can't read /proc/pressure/cpu. Boot the nodes with psi=1."}, 1)
         return reason
 

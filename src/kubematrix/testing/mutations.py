@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+__all__ = ["Mutation", "beforehand", "meanwhile", "misreads", "rewrites", "schedules_with", "sets", "together"]
+
 
 @dataclass(frozen=True, eq=False)
 class Mutation:

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
@@ -12,6 +14,7 @@ from kubematrix.backends import base
 from kubematrix.backends.native import NativeBackend
 from kubematrix.backends.native.cluster import NativeCluster
 from kubematrix.backends.native.layout import Node, nodes_of
+from kubematrix.backends.pool import Pool
 from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import ApiError, dig
 from kubematrix.client.waiting import WaitExpired, poll
@@ -44,7 +47,11 @@ class Options:
 
 
 def rehearse(
-    backend: NativeBackend, releases: list[Version], options: Options, progress: Callable[[str], None] = lambda _: None
+    backend: NativeBackend,
+    releases: list[Version],
+    options: Options,
+    progress: Callable[[str], None] = lambda _: None,
+    pool: Pool | None = None,
 ) -> Report:
     """Raises if the first release doesn't come to rest. What goes wrong after that is in the report."""
     if options.manifests is None:
@@ -58,12 +65,14 @@ def rehearse(
         if options.setup.gates:
             backend.check_gates(spec.version, options.setup.gates)
         backend.prepare(spec)
-    cluster = backend.start(specs[0])
-    try:
-        progress(f"{releases[0]} is up, with KUBECONFIG={cluster.access.kubeconfig}")
-        return _Rehearsal(cluster, load, options, progress).run(specs)
-    finally:
-        cluster.stop()
+    with nullcontext(pool) if pool else Pool() as holder:
+        with holder.lease(backend, specs[0]) as lease:
+            cluster = cast(NativeCluster, lease.cluster)
+            progress(f"{releases[0]} is up, with KUBECONFIG={cluster.access.kubeconfig}")
+            report = _Rehearsal(cluster, load, options, progress).run(specs)
+            lease.failed = not report.quiet
+        report.notes += holder.problems
+    return report
 
 
 class _Rehearsal:
@@ -111,7 +120,7 @@ class _Rehearsal:
             causes = "".join(f"\n  {name}: {why}" for name, why in obstacles.items())
             raise InputError(
                 f"these don't settle on {version} within {self._options.seconds:g} s, before any upgrade. "
-                f"Mend them, or raise --nodes or --timeout:{causes}"
+                f"Mend them, or raise --nodes or --wait-timeout:{causes}"
             )
         self._await_components(version, [])
         self._choose_targets()

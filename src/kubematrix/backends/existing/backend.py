@@ -24,6 +24,8 @@ _FIRST_ANSWER_SECONDS = 8
 
 class ExistingBackend(Backend):
     name = "existing"
+    disposable = False
+    reads = ("context", "image", "allow_cluster_changes")
 
     @cached_property
     def _api(self) -> ContextApi:
@@ -80,7 +82,7 @@ class ExistingBackend(Backend):
             )
 
     def lacks(self) -> dict[str, str]:
-        return dict(self._lacks)
+        return self._unexamined() | self._lacks
 
     def start(self, spec: Spec) -> RunningCluster:
         context, since, lacks = self._api.context, _server_time(self._greet()), self.lacks()

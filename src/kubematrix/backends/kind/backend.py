@@ -36,6 +36,7 @@ class Ingredients(NamedTuple):
 
 class KindBackend(Backend):
     name = "kind"
+    reads = ("node_image",)
 
     def __init__(self, options: BackendOptions) -> None:
         super().__init__(options)
@@ -100,7 +101,7 @@ class KindBackend(Backend):
             lacks["cgroup-v2"] = f"{self.engine.name} runs on cgroup v1. Use a host with cgroup v2."
         if not (sys.platform == "linux" and is_root()):
             lacks["machines"] = _NO_MACHINES
-        return lacks
+        return self._unexamined() | lacks
 
     def lacks_on(self, node_version: Version) -> dict[str, str]:
         reason = "kind can't set them before 1.23. Use --k8s-backend native."

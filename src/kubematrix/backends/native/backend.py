@@ -34,6 +34,7 @@ _CAN_UNSHARE = "import ctypes; raise SystemExit(ctypes.CDLL(None).unshare(0x4002
 
 class NativeBackend(Backend):
     name = "native"
+    reads = ("binaries",)
 
     @cached_property
     def releases(self) -> Releases:
@@ -69,8 +70,9 @@ class NativeBackend(Backend):
 
     def lacks(self) -> dict[str, str]:
         if obstacle := self._obstacle or tools.node_obstacle():
-            return dict.fromkeys(NODE_NEEDS, obstacle)
-        return kernel.kernel_lacks() | {"kubeadm": "native clusters don't use kubeadm. Use --k8s-backend kind."}
+            return self._unexamined() | dict.fromkeys(NODE_NEEDS, obstacle)
+        no_kubeadm = {"kubeadm": "native clusters don't use kubeadm. Use --k8s-backend kind."}
+        return self._unexamined() | kernel.kernel_lacks() | no_kubeadm
 
     def lacks_on(self, node_version: Version) -> dict[str, str]:
         if node_version.at_least("1.19") or not kernel.has_cgroup_v2():

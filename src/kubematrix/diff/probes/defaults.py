@@ -11,7 +11,7 @@ import yaml
 from kubematrix.client.discovery import Discovery
 from kubematrix.client.waiting import poll
 from kubematrix.diff.model import NOT_SHOWN
-from kubematrix.diff.probes.survey import LEAVES_A_TRACE, SETTLE_SECONDS, Survey
+from kubematrix.diff.probes.scan import LEAVES_A_TRACE, SETTLE_SECONDS, Scan
 from kubematrix.model.errors import NotRun
 
 _SAMPLES = Path(__file__).with_name("samples.yaml")
@@ -22,7 +22,7 @@ _MAY_BE_DEPRECATED = re.compile(r"v\d+(alpha|beta)\d+ |^v1 Endpoints$")
 _UID_OR_TIME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 
 
-def probe(survey: Survey) -> None:
+def probe(survey: Scan) -> None:
     with survey.or_gap("defaults"):
         if survey.fresh:
             _make_service_account(survey)
@@ -39,7 +39,7 @@ def probe(survey: Survey) -> None:
                         facts[subject] = {p: survey.api.recorder.scrub(v) for p, v in _filled_in(sent, stored, survey)}
 
 
-def _filled_in(sent: Any, stored: Any, survey: Survey) -> Iterator[tuple[str, str]]:
+def _filled_in(sent: Any, stored: Any, survey: Scan) -> Iterator[tuple[str, str]]:
     given = dict(leaves(sent))
     for path, value in leaves(stored):
         if given.get(path) != value and not _ALLOCATED.search(path):
@@ -59,7 +59,7 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, json.dumps(value)
 
 
-def _make_service_account(survey: Survey) -> None:
+def _make_service_account(survey: Scan) -> None:
     """A pod needs it, and with no controller manager nobody else makes it. This is our own cluster."""
     poll(
         "the default namespace",

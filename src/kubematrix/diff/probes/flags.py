@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kubematrix import process
 from kubematrix.diff.model import HIDDEN, Facts
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.scan import Scan
 from kubematrix.model.errors import Unavailable
 
 PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy")
@@ -22,7 +22,7 @@ _DEFAULT = re.compile(r"\(default (\"[^\"]*\"|\[.*\]|[^\s()]+)\)$")
 _GATE = re.compile(r"(\w+)=true\|false \((\w+) - default=(true|false)\)")
 
 
-def probe(survey: Survey) -> None:
+def probe(survey: Scan) -> None:
     with survey.or_gap("flags", "listed-gates", "admission"):
         text = _help(survey.cluster.program(PROGRAMS[0]))
         survey.facts("listed-gates").update(gates_in(text))

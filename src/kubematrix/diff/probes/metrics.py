@@ -6,14 +6,14 @@ from pathlib import Path
 
 from kubematrix.client.metrics import GATES, metric_samples
 from kubematrix.diff.model import Facts
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.scan import Scan
 
 _HELP = re.compile(
     r"^# HELP (\S+) (?:\[(\w+)\] )?(?:\(Deprecated since ([^)]+)\) )?(.*)\n# TYPE \1 (\w+)", re.MULTILINE
 )
 
 
-def probe(survey: Survey) -> dict[str, str]:
+def probe(survey: Scan) -> dict[str, str]:
     """Returns each metric's help text."""
     with survey.or_gap("metrics", "gates"):
         reply = survey.api.get("/metrics", headers={"Accept": "text/plain"}, seconds=120)

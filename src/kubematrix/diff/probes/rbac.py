@@ -4,12 +4,12 @@ from collections import defaultdict
 from itertools import product
 
 from kubematrix.client.reply import Object, dig
-from kubematrix.diff.probes.survey import Survey
+from kubematrix.diff.probes.scan import Scan
 
 _BUILT_IN = "labelSelector=kubernetes.io/bootstrapping%3Drbac-defaults"
 
 
-def probe(survey: Survey) -> None:
+def probe(survey: Scan) -> None:
     with survey.or_gap("rbac"):
         for kind in ("ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"):
             for item in survey.document(f"/apis/rbac.authorization.k8s.io/v1/{kind.lower()}s?{_BUILT_IN}")["items"]:

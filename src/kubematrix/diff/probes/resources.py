@@ -2,12 +2,12 @@
 
 from kubematrix.client.discovery import Resource, group_path
 from kubematrix.client.reply import Object
-from kubematrix.diff.probes.survey import LEAVES_A_TRACE, Survey
+from kubematrix.diff.probes.scan import LEAVES_A_TRACE, Scan
 
 _NOBODY = "kubematrix-no-such-object"
 
 
-def probe(survey: Survey) -> None:
+def probe(survey: Scan) -> None:
     with survey.or_gap("apis", "resources", "deprecations"):
         groups = survey.document("/apis").get("groups") or []
         apis = ["v1", *(version["groupVersion"] for group in groups for version in group["versions"])]
@@ -20,7 +20,7 @@ def probe(survey: Survey) -> None:
         survey.gap("deprecations", "", LEAVES_A_TRACE)
 
 
-def _add(survey: Survey, api: str, entry: Object) -> None:
+def _add(survey: Scan, api: str, entry: Object) -> None:
     subject, verbs = f"{api} {entry['name']}", sorted(entry.get("verbs") or [])
     aspects = {
         "kind": entry["kind"],

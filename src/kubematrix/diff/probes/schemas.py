@@ -5,20 +5,20 @@ import re
 from kubematrix.client.discovery import group_path
 from kubematrix.client.reply import Object
 from kubematrix.client.waiting import poll
-from kubematrix.diff.probes.survey import SETTLE_SECONDS, Survey
+from kubematrix.diff.probes.scan import SETTLE_SECONDS, Scan
 from kubematrix.model.errors import NotRun
 
 _DEPRECATED = re.compile(r"(^|\n|\. )(Deprecated|DEPRECATED)\b|\b[Tt]his (field )?is deprecated")
 _MERGING = {"x-kubernetes-list-type": "list type", "x-kubernetes-patch-merge-key": "merged by"}
 
 
-def probe_fields(survey: Survey) -> None:
+def probe_fields(survey: Scan) -> None:
     with survey.or_gap("fields"):
         for name, schema in (survey.document("/openapi/v2").get("definitions") or {}).items():
             survey.facts("fields")[type_name(name)] = fields_of(schema)
 
 
-def probe_values(survey: Survey) -> None:
+def probe_values(survey: Scan) -> None:
     with survey.or_gap("values"):
         if not survey.cluster.access.spec.version.at_least("1.24"):
             raise NotRun("OpenAPI v3 is served from 1.24")

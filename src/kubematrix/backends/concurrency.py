@@ -1,0 +1,42 @@
+"""How much runs at once by default. Tests mostly wait, so both numbers exceed the cores."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from kubematrix.backends import inotify
+
+MOST_CLUSTERS = 8
+_GIB = 2**30
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers(versions: object) -> int:
+    """`versions` is the option as it was given, as this is asked before any is resolved."""
+    several = re.search(r",|\.\.|all|supported", str(versions), re.IGNORECASE)
+    return min(max((6 if several else 5) * cores(), 6), 12)
+
+
+def most_clusters(backend: str, asked: int | None) -> int:
+    if backend == "existing":
+        return 1  # every spec is the same real cluster there
+    if asked:
+        return asked
+    # A native cluster takes about 0.7 GiB and a kind node as much, but kind's start is ten times the work.
+    by_cores = 3 * cores() if backend == "native" else cores()
+    most = min(by_cores, _free_memory() // _GIB - 1, MOST_CLUSTERS)
+    by_inotify = inotify.room(backend)
+    return max(1, most if by_inotify is None else min(most, by_inotify))
+
+
+def _free_memory() -> int:
+    sizes = []
+    with suppress(OSError, IndexError, ValueError):
+        sizes.append(int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) * 1024)
+    with suppress(OSError, ValueError):  # a container's own limit
+        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(sizes, default=4 * _GIB)

@@ -1,0 +1,79 @@
+"""A check, laid out for reading. Each finding begins with FILE:LINE."""
+
+from kubematrix.check.results import Checked, Row, Verdict
+from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, code
+from kubematrix.output.words import counted
+
+_LOOKS: dict[Verdict, tuple[Tone, str]] = {
+    "accepted": ("good", "stored as written"),
+    "warned": ("warn", "stored, with a warning"),
+    "dropped": ("odd", "stored, but a field is silently lost"),
+    "rejected": ("bad", "refused"),
+    "not-served": ("bad", "the version has no such API"),
+}
+_ROWS_WORTH_LISTING = 30
+_SKIPPED_LISTED = 10
+
+
+def document(checked: Checked) -> Document:
+    rows, hidden = telling_rows(checked)
+    findings = [
+        Item(
+            [
+                *(code(f"{row.first.file}:{finding.line}"), ": ", code(row.first.title), ": "),
+                *(_label(finding.verdict), f" on {span(versions, checked.versions)}"),
+            ],
+            details=[[code(finding.field), f": {finding.message}"] if finding.field else finding.message],
+        )
+        for row in rows
+        for finding, versions in row.findings().items()
+    ]
+    seen = {entry.verdict for entry in checked.objects} - {"accepted"}
+    legend = [f"{verdict}: {meaning}" for verdict, (_, meaning) in _LOOKS.items() if verdict in seen]
+    accepted = _table([row for row in checked.rows() if hidden and row.verdict == "accepted"], checked.versions)
+    without = [f"and {counted(hidden, 'object')} with no finding"] if hidden else []
+    skipped = [f"skipped {remark}" for remark in checked.skipped[:_SKIPPED_LISTED]]
+    if len(checked.skipped) > _SKIPPED_LISTED:
+        skipped.append(f"skipped {len(checked.skipped) - _SKIPPED_LISTED} more, which --json lists")
+    return Document(
+        "check",
+        "Manifests",
+        checked.headline(),
+        "bad" if checked.status else "good",
+        [*checked.problems(), *(f"{version}: {checked.tally(version)}" for version in checked.versions)],
+        [
+            Section(table=_table(rows, checked.versions), notes=legend),
+            Section("Accepted everywhere", accepted, notes=without, minor=True),
+            Section("Findings", items=findings),
+            Section("Notes", notes=[*checked.notes, *skipped]),
+        ],
+    )
+
+
+def telling_rows(checked: Checked) -> tuple[list[Row], int]:
+    """The rows to show, and how many are left out. Of many objects, those that every version accepts are."""
+    rows = checked.rows()
+    if len(rows) <= _ROWS_WORTH_LISTING:
+        return rows, 0
+    shown = [row for row in rows if row.verdict != "accepted"]
+    return shown, len(rows) - len(shown)
+
+
+def span(some: list[str], versions: list[str]) -> str:
+    """Versions in few words: neighbouring columns become a range."""
+    first = versions.index(some[0])
+    if len(some) > 2 and some == versions[first : first + len(some)]:
+        return f"{some[0]} to {some[-1]}"
+    return ", ".join(some)
+
+
+def _table(rows: list[Row], versions: list[str]) -> Table | None:
+    def cells(row: Row) -> list[Line]:
+        verdicts = (_label(row.cells[v].verdict) if v in row.cells else "not checked" for v in versions)
+        return [code(row.first.title), *verdicts, code(row.first.ref.place)]
+
+    return Table(["object", *versions, "file"], [cells(row) for row in rows]) if rows else None
+
+
+def _label(verdict: Verdict) -> Span:
+    return Span(verdict, tone=_LOOKS[verdict][0])

@@ -1,0 +1,1 @@
+"""Turns a result into text, Markdown, a page and JSON. A command builds one `Document`, and no view of its own."""

@@ -1,0 +1,78 @@
+"""What a command has to say, in no particular form. All text in it is plain: each writer escapes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Tone = Literal["good", "bad", "warn", "info", "odd", "quiet"]
+"""A class of base.css."""
+
+
+class Span(NamedTuple):
+    text: str
+    code: bool = False
+    tone: Tone | None = None
+    """Makes it a label, such as a verdict."""
+    sign: str = ""
+    """Its short form, for a terminal."""
+    section: str = ""
+    """The key of a section that it leads to."""
+
+
+Line = str | Span | list[str | Span]
+
+
+def code(text: str) -> Span:
+    return Span(text, code=True)
+
+
+def spans(line: Line) -> list[Span]:
+    return [Span(part) if isinstance(part, str) else part for part in (line if isinstance(line, list) else [line])]
+
+
+@dataclass
+class Table:
+    head: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+
+
+@dataclass
+class Item:
+    line: Line
+    aside: str = ""
+    """Beside the line."""
+    details: Sequence[Line] = ()
+    """Below it."""
+    breaking: bool = False
+
+
+@dataclass
+class Section:
+    title: str = ""
+    table: Table | None = None
+    items: Sequence[Item] = ()
+    notes: Sequence[str] = ()
+    key: str = ""
+    minor: bool = False
+    """Only a page shows its table, and Markdown folds the items that break nothing."""
+
+
+@dataclass
+class Document:
+    command: str
+    title: str
+    answer: str
+    tone: Tone
+    summary: Sequence[str] = ()
+    """It stands with the answer."""
+    sections: Sequence[Section] = ()
+    answer_first: bool = False
+    """A terminal shows the answer last, unless what follows is only for look-up."""
+
+    @property
+    def filled_sections(self) -> list[Section]:
+        return [section for section in self.sections if section.table or section.items or section.notes]
+
+    @property
+    def has_breaking(self) -> bool:
+        return any(item.breaking for section in self.sections for item in section.items)

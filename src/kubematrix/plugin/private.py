@@ -1,0 +1,63 @@
+"""All that we use of pytest and xdist beyond their documented API. It loads in every pytest run.
+
+What only improves a message or the display does without where a version lacks it. What a run needs says so.
+"""
+
+from typing import Any
+
+import pytest
+
+Node = Any  # xdist's WorkerController
+_OF_A_NODE = ("gateway", "notify_inproc", "send_runtest_some", "shutting_down")
+_OF_THE_SESSION = ("worker_unscheduled",)
+
+
+def is_flag_taken(parser: pytest.Parser, flag: str) -> bool:
+    return any(flag in option.names() for group in getattr(parser, "_groups", ()) for option in group.options)
+
+
+def unknown_settings(config: pytest.Config) -> set[str]:
+    return set(getattr(config, "_get_unknown_ini_keys", set)())
+
+
+def hide_progress(reporter: Any) -> None:
+    """pytest's own, as ours takes its place."""
+    reporter.showfspath = reporter._show_progress_info = False
+
+
+def require_xdist(config: pytest.Config, node: Node) -> None:
+    import xdist
+
+    session = config.pluginmanager.getplugin("dsession")
+    wanted = [(node, name) for name in _OF_A_NODE] + [(session, name) for name in _OF_THE_SESSION]
+    if missing := [name for owner, name in wanted if not hasattr(owner, name)]:
+        raise pytest.UsageError(
+            f"pytest-xdist {xdist.__version__} lacks {', '.join(missing)}, which kubematrix needs for workers. "
+            "Install pytest-xdist 3.9, or use -n 0."
+        )
+
+
+def new_channel(node: Node) -> Any:
+    """To a worker, beside xdist's own."""
+    return node.gateway.newchannel()
+
+
+def takes_work(node: Node) -> bool:
+    return not node.shutting_down
+
+
+def send_tests(node: Node, indices: list[int], collected: int) -> None:
+    """With the `Pause` after them, which comes last in the worker's items."""
+    node.send_runtest_some([*indices, collected])
+
+
+def wake_scheduler(node: Node) -> None:
+    """From any thread. This event, with nothing in it, has xdist's own thread call the scheduler."""
+    node.notify_inproc("unscheduled", node=node, indices=[])
+
+
+class Pause(pytest.Item):
+    """A worker runs a test only once it knows the next. This stands in as the next, and is no test."""
+
+    def runtest(self) -> None:
+        raise NotImplementedError
