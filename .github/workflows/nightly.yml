@@ -63,8 +63,10 @@ jobs:
       fail-fast: false
       matrix:
         version: ${{ fromJSON(needs.plan.outputs.versions) }}
+        shard: [1, 2, 3]
     env:
       VERSION: ${{ matrix.version }}
+      SHARD: ${{ matrix.shard }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v7
@@ -80,12 +82,12 @@ jobs:
           path: ${{ env.KUBEMATRIX_CACHE }}/programs
           key: programs-${{ matrix.version }}-${{ hashFiles('src/kubematrix/binaries/**', 'src/kubematrix/data/kind*') }}
           restore-keys: programs-${{ matrix.version }}-
-      - run: scripts/ci/as-root scripts/ci/nightly-test "$VERSION" results
+      - run: scripts/ci/as-root scripts/ci/nightly-test "$VERSION" "results/shard-$SHARD" --k8s-shard "$SHARD/3"
         timeout-minutes: 110
       - uses: actions/upload-artifact@v6
         if: always()
         with:
-          name: results-${{ matrix.version }}
+          name: results-${{ matrix.version }}-${{ matrix.shard }}
           path: results
 
   report:
@@ -100,7 +102,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v7
-        continue-on-error: true # the report names each version whose results are missing
+        continue-on-error: true # the report names each version or shard whose results are missing
         with:
           pattern: results-*
           merge-multiple: true

@@ -25,7 +25,7 @@ def use_checkout(folder: Path) -> None:
 
 
 def bundled(name: str) -> Path:
-    """The folder "suites" or "fixtures": inside the installed package, or at the top of a checkout."""
+    """The directory "suites" or "fixtures": inside the installed package, or at the top of a checkout."""
     return (_checkout or _PACKAGE) / name
 
 
@@ -49,10 +49,10 @@ def cache_path() -> Path:
 
 
 def cache_folder(*parts: str) -> Path:
-    """A private folder within the cache, made if need be."""
+    """A private directory within the cache, made if need be."""
     folder = root = cache_path()
     try:
-        if is_root():  # also beforehand: a folder of root's would block the user's own cache
+        if is_root():  # also beforehand: a directory of root's would block the user's own cache
             _refuse_foreign_writers(root.joinpath(*parts), root)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for part in parts:
@@ -60,7 +60,7 @@ def cache_folder(*parts: str) -> Path:
             folder.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise InputError(
-            f"can't write to the cache {folder}: {error.strerror}. Set KUBEMATRIX_CACHE to a folder of your own."
+            f"can't write to the cache {folder}: {error.strerror}. Set KUBEMATRIX_CACHE to a directory of your own."
         ) from None
     if is_root():
         _refuse_foreign_writers(folder, root)
@@ -88,7 +88,7 @@ def _refuse_foreign_writers(folder: Path, root: Path) -> None:
         if status.st_uid != 0 or (others_write and not sticky_parent):
             raise InputError(
                 f"root can't trust the cache {root}: another user can write to {path}. "
-                "Set KUBEMATRIX_CACHE to a folder that only root can write, such as /var/cache/kubematrix."
+                "Set KUBEMATRIX_CACHE to a directory that only root can write, such as /var/cache/kubematrix."
             )
 
 
@@ -99,7 +99,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o644) -> Non
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-            # By the handle: in a folder that another user can write, the name may be a link by now.
+            # By the handle: in a directory that another user can write, the name may be a link by now.
             os.chmod(handle if os.chmod in os.supports_fd else name, mode)  # noqa: PTH101
         partial.replace(path)
     finally:

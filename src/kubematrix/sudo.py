@@ -1,4 +1,4 @@
-"""Under sudo, gives what root wrote in the calling user's folders to that user."""
+"""Under sudo, gives what root wrote in the calling user's directories to that user."""
 
 import os
 import stat
@@ -18,23 +18,23 @@ def hand_back_checkout() -> None:
 
 
 def hand_back_report(folder: Path, *files: str) -> None:
-    """These files of a report, and its logs, where its folder is the user's."""
+    """These files of a report, and its logs, where its directory is the user's."""
     _hand_back(folder, lambda path: str(path) in (*files, "logs") or path.as_posix().startswith("logs/kubematrix-"))
 
 
 def make_folder(folder: Path) -> None:
-    """Makes it and its parents. A new folder within one of the calling user's is that user's too."""
+    """Makes it and its parents. A new directory within one of the calling user's is that user's too."""
     for missing in reversed([path for path in (folder, *folder.parents) if not path.is_dir()]):
         missing.mkdir(exist_ok=True)
         _hand_back(missing.parent, PurePath(missing.name).__eq__)
 
 
 def _hand_back(top: Path, is_ours: Callable[[PurePath], bool], *, search: bool = False) -> None:
-    """Does nothing unless `top` is the calling user's. With `search`, it looks into the other folders too."""
+    """Does nothing unless `top` is the calling user's. With `search`, it looks into the other directories too."""
     if not (user := calling_user()):
         return
 
-    # The user may rename things meanwhile, so every step starts from an open folder and follows no link.
+    # The user may rename things meanwhile, so every step starts from an open directory and follows no link.
     def visit(folder: int, path: PurePath) -> None:
         for name in os.listdir(folder):
             ours = is_ours(path / name)

@@ -109,7 +109,7 @@ def test_ranges_report_what_they_lack_and_a_named_version_must_exist(mirror):
     assert selected("1.28,1.28.2,v1.28.0") == (["1.28.0", "1.28.2"], [])
     assert selected("all")[0] == ["1.26.1", "1.28.2"]
     for missing in ("1.26,1.27", "1.28.1", "1.20..1.22"):
-        with pytest.raises(Unavailable, match="can't be had"):
+        with pytest.raises(Unavailable, match="is unavailable"):
             selected(missing)
 
 

@@ -157,7 +157,7 @@ def test_what_cannot_be_had_is_tried_once_in_each_run_by_all_workers_together(mi
     for runs, workers in enumerate(("-n2", "-n0"), 1):
         done = run_pytest("--k8s-version=1.27.3", "--k8s-backend=native", workers, cwd=tmp_path)
         assert "6 failed" in done.stdout, done
-        assert "coredns 1.8.4 can't be had" in done.stdout
+        assert "coredns 1.8.4 is unavailable" in done.stdout
         assert sum("coredns" in path for path in mirror.requests) == runs
     assert not list(cache_folder("locks").glob("*.failed"))
 

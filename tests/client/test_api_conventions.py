@@ -112,7 +112,7 @@ def test_a_410_on_a_watch_is_shown_in_either_form_and_never_papered_over(server)
 
 def test_a_watch_that_ends_within_an_event_has_not_ended_well(server):
     server.answers.append(Answer(200, pieces=[b'{"type": "AD']))
-    with pytest.raises(NoAnswer, match="broke off"):
+    with pytest.raises(NoAnswer, match="was cut short"):
         list(server.api().watch("/x"))
 
 

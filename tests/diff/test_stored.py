@@ -128,7 +128,7 @@ def test_earlier_results_do_not_stand_in_for_a_run_that_never_began(tmp_path, em
         ("1.33 1.34 --k8s-context prod", "name it as a side"),
         ("1.33 1.34 --k8s-binaries old", "name it as a side"),
         ("old binaries", "--k8s-binaries"),
-        ("old new --out diff.json/out", "Name another folder with --out"),
+        ("old new --out diff.json/out", "Name another directory with --out"),
     ],
 )
 def test_bad_input_names_the_cause(diff, words, saying):

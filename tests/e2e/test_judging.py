@@ -47,8 +47,8 @@ def test_missing_field(cluster): cluster.get("Namespace", "default")["status"]["
 @row("never")
 def test_never(namespace): namespace.wait("ConfigMap", "never", seconds=0.1)
 
-@row("late-groundwork")
-def test_late_groundwork(namespace): namespace.wait("ConfigMap", "never", seconds=0.1, judged=False)
+@row("late-prerequisite")
+def test_late_prerequisite(namespace): namespace.wait("ConfigMap", "never", seconds=0.1, judged=False)
 
 @row("starved-runtime")
 def test_starved_runtime(namespace):
@@ -85,7 +85,7 @@ OUTCOMES = {
     "crash": "error",
     "missing-field": "fail",
     "never": "fail",
-    "late-groundwork": "error",
+    "late-prerequisite": "error",
     "starved-runtime": "error",
     "lacking": "not-run",
     "too-soon": "fail",

@@ -113,4 +113,4 @@ def test_a_problem_fails_the_run_and_a_skipped_minor_fails_a_strict_one():
     assert objections(results_of([["pass"]], problems=["a leak"])) == ["a leak"]
     skipped = [Skipped(requested="1.19", reason="")]
     assert not objections(results_of([["pass"]], unavailable=skipped))
-    assert objections(results_of([["pass"]], unavailable=skipped, strict=True)) == ["1.19 could not be had"]
+    assert objections(results_of([["pass"]], unavailable=skipped, strict=True)) == ["1.19 was unavailable"]

@@ -24,7 +24,7 @@ def releases(empty_cache, mirror):
     ("arguments", "says"),
     [
         (["--k8s-version", "one"], "Write 1.34, v1.34"),
-        (["--k8s-version", "1.99"], "Kubernetes 1.99 can't be had"),
+        (["--k8s-version", "1.99"], "Kubernetes 1.99 is unavailable"),
         (
             ["--k8s-version", "1.34", "--k8s-behaviour", "workloads/slep-hook", "-n2"],
             "Did you mean workloads/sleep-hook?",

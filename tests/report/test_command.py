@@ -119,7 +119,7 @@ def test_the_baseline_may_be_the_report_that_is_replaced(report, tmp_path):
 
 def test_an_output_that_cant_be_written_names_the_option(report):
     status, output = report("jobs", "--out", "jobs/a/results.json/out")
-    assert (status, "Name another folder with --out" in output) == (2, True)
+    assert (status, "Name another directory with --out" in output) == (2, True)
 
 
 def test_a_terminal_that_has_only_ascii(tmp_path):

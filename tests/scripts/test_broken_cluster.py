@@ -53,7 +53,7 @@ def test_only_a_pass_that_turns_into_the_symptom_is_proof(script):
     assert objection(passed, failed, "no answer") is None
     assert "another reason" in objection(passed, failed, "was bound")
     for sound in (None, failed, cell("not-run", "needs a node")):
-        assert "the sound cluster" in objection(sound, failed, "no answer")
+        assert "the healthy cluster" in objection(sound, failed, "no answer")
     for broken in (None, passed, *(cell(outcome, "no answer") for outcome in ("error", "known", "not-run"))):
         assert "the broken cluster" in objection(passed, broken, "no answer")
 

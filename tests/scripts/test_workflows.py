@@ -6,6 +6,7 @@ import re
 import sys
 
 import pytest
+import yaml
 
 from kubematrix.binaries import tools
 from tests.report.samples import run_of, save
@@ -47,6 +48,12 @@ def test_every_script_that_a_workflow_runs_is_there():
     names = set(re.findall(r"scripts/[\w/-]*\w|\.ci/run", text))
     names |= {f"scripts/dev/{name}" for name in re.search(r"script: \[(.*)\]", text)[1].split(", ")}
     assert [name for name in names if not os.access(ROOT / name, os.X_OK)] == []
+
+
+def test_the_nightly_runs_every_shard():
+    job = yaml.safe_load(WORKFLOWS[0].read_text())["jobs"]["test"]
+    count = int(re.search(r"--k8s-shard \"\$SHARD/(\d+)", str(job["steps"]))[1])
+    assert job["strategy"]["matrix"]["shard"] == list(range(1, count + 1))
 
 
 def test_the_plan_has_one_job_for_each_version(script):

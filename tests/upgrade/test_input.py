@@ -16,7 +16,7 @@ RELEASES = [Version.parse(text) for text in ("1.25.3", "1.29.4", "1.32.2", "1.32
 def way(start, end):
     def resolve(wanted):
         if not (found := [release for release in RELEASES if wanted.covers(release)]):
-            raise Unavailable(f"Kubernetes {wanted} can't be had")
+            raise Unavailable(f"Kubernetes {wanted} is unavailable")
         return found[-1]
 
     return [str(release) for release in route(Version.parse(start), Version.parse(end), resolve)]

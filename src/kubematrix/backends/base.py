@@ -44,7 +44,7 @@ class Access(msgspec.Struct, frozen=True, kw_only=True):
     backend: str
     spec: Spec
     folder: str
-    """Its private state folder."""
+    """Its private state directory."""
     kubeconfig: str
     credentials: Credentials | None = None
     image: str = ""

@@ -17,7 +17,7 @@ _RECORD, _OWNER, _KEPT = "cluster.json", "owner.lock", "kept"
 
 
 class Claim:
-    """A new cluster's unique name and private folder. The kernel drops its lock when the owner dies."""
+    """A new cluster's unique name and private directory. The kernel drops its lock when the owner dies."""
 
     def __init__(self, spec: Spec) -> None:
         version = spec.version

@@ -40,7 +40,7 @@ def select(backend: Backend, selectors: list[Selector]) -> Selection:
                 selection.skipped.append(Skipped(requested=str(wanted), reason=str(error).partition("\n")[0]))
                 failure = error
         if not found:
-            raise Unavailable(f"no version of {selector} can be had. {failure}")
+            raise Unavailable(f"no version of {selector} is available. {failure}")
     selection.releases = dict(sorted(selection.releases.items()))
     return selection
 
@@ -53,7 +53,7 @@ def supported(minors: list[Version], today: datetime.date, ends: end_of_life.Dat
 
 
 def supported_with_notes(minors: list[Version], today: datetime.date) -> tuple[list[Version], list[str]]:
-    """The same by upstream's own schedule, where ours is too old and that can be had, and what had to be guessed."""
+    """The same by upstream's own schedule, where ours is too old and that is available, and what had to be guessed."""
     ends = end_of_life.known(minors, today)
     chosen, notes = supported(minors, today, ends), []
     if undated := end_of_life.undated(minors, ends):

@@ -1,4 +1,4 @@
-"""Cache entries: folders that are filled once, under a lock, and appear whole or not at all."""
+"""Cache entries: directories that are filled once, under a lock, and appear whole or not at all."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ _RUN = "KUBEMATRIX_RUN"  # in the environment, so that workers and nested runs i
 
 
 def entry(name: str, fill: Callable[[Path], None]) -> Path:
-    """The folder of this entry. `fill` is called with an empty folder if it is missing or damaged."""
+    """The directory of this entry. `fill` is called with an empty directory if it is missing or damaged."""
     folder = cache_folder("programs") / name
     if _intact(folder):
         return folder
@@ -44,14 +44,14 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
     except OSError as error:
         raise Unavailable(
             f"can't store {name} in {folder.parent}: {error.strerror or error}. "
-            "Free some space (kubematrix clean --cache), or set KUBEMATRIX_CACHE to another folder."
+            "Free some space (kubematrix clean --cache), or set KUBEMATRIX_CACHE to another directory."
         ) from None
     return folder
 
 
 @contextmanager
 def one_run() -> Iterator[None]:
-    """Within it, an entry that can't be had is tried once, by this process and all that it starts."""
+    """Within it, an entry that is unavailable is tried once, by this process and all that it starts."""
     if os.environ.get(_RUN):
         yield
         return

@@ -118,7 +118,7 @@ def _transfer(url: str, write: Callable[[bytes], object], label: str | None, sec
             try:
                 piece = response.read1(1 << 20)
             except (OSError, http.client.HTTPException) as error:
-                raise TransferFailed(f"the transfer broke off ({error})") from None
+                raise TransferFailed(f"the transfer was cut short ({error})") from None
             if not piece:
                 break
             if time.monotonic() > deadline:

@@ -24,7 +24,7 @@ class Pinned:
     """What to ask for, if the substitute can come from PATH."""
 
     def folder(self) -> Path:
-        """The folder with its programs, fetched if need be."""
+        """The directory with its programs, fetched if need be."""
         exact, substitute = self._entries
         if cache.has(substitute) and not cache.has(exact):
             return cache.entry(substitute, lambda to: _first_of(self.substitutes, to)) / "bin"
@@ -38,7 +38,7 @@ class Pinned:
             except Unavailable as error:
                 causes.append(str(error))
         said = "; ".join(dict.fromkeys(cause for text in causes for cause in text.rstrip(".").split("; ")))
-        raise Unavailable(f"{self.name} {self.version} can't be had: {said}. {remedy([self])}")
+        raise Unavailable(f"{self.name} {self.version} is unavailable: {said}. {remedy([self])}")
 
     def is_within_reach(self) -> bool:
         """False if it is sure that this host can't get it."""

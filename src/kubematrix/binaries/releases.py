@@ -1,4 +1,4 @@
-"""Kubernetes releases: which can be had, and their programs."""
+"""Kubernetes releases: which are available, and their programs."""
 
 import os
 import subprocess
@@ -55,8 +55,8 @@ class Releases:
                 return found[-1]
             choices = ", ".join(map(str, listed)) or "none"
             raise Unavailable(
-                f"Kubernetes {wanted} can't be had: {self._listing_failure or 'conda-forge lacks it'}, "
-                f"and {str(error).rstrip('.')}.\nThese releases can be had: {choices}"
+                f"Kubernetes {wanted} is unavailable: {self._listing_failure or 'conda-forge lacks it'}, "
+                f"and {str(error).rstrip('.')}.\nThese releases are available: {choices}"
             ) from None
         return wanted
 
@@ -74,7 +74,7 @@ class Releases:
                     self.official.fetch(version, PARTS[part], folder / "bin")
                 except Unavailable as error:
                     causes = f"{str(conda_failure).rstrip('.')}; and {str(error).rstrip('.')}"
-                    raise Unavailable(f"{name} {version} can't be had: {causes}.") from None
+                    raise Unavailable(f"{name} {version} is unavailable: {causes}.") from None
 
         return cache.entry(f"kubernetes-{part}-{version}", fill) / "bin" / name
 
@@ -94,7 +94,7 @@ class Releases:
 
 
 class OwnBuild(Releases):
-    """The programs in a folder of the user's: --k8s-binaries."""
+    """The programs in a directory of the user's: --k8s-binaries."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__("none")

@@ -1,4 +1,4 @@
-"""The places that a program can come from. Each puts it into a folder's bin, or raises Unavailable."""
+"""The places that a program can come from. Each puts it into a directory's bin, or raises Unavailable."""
 
 import os
 import re
@@ -22,7 +22,7 @@ class Source(NamedTuple):
     """False if it is sure to fail on this host. It doesn't use the network."""
 
     def checked(self, check: Callable[[Path], None]) -> "Source":
-        """`check` gets the folder with the programs."""
+        """`check` gets the directory with the programs."""
 
         def fill(folder: Path) -> None:
             self.fill(folder)

@@ -36,7 +36,7 @@ def etcd() -> Path:
 
 
 def containerd(major: int = 1) -> Path:
-    """The folder with containerd, its shim and ctr: 1.7, or with `major=2`, 2.1."""
+    """The directory with containerd, its shim and ctr: 1.7, or with `major=2`, 2.1."""
     if major not in _CONTAINERD_BY_MAJOR:
         raise InputError(f"there is no containerd {major}. The choices are 1 and 2.")
     return _containerd(major).folder()
@@ -48,7 +48,7 @@ def busybox() -> Path:
 
 
 def runc() -> Path:
-    """It runs where RUNC_PREFIX leads to the folder above its own."""
+    """It runs where RUNC_PREFIX leads to the directory above its own."""
     return _runc().folder() / "runc"
 
 
@@ -61,7 +61,7 @@ def coredns() -> Path:
 
 
 def network_tools() -> Path:
-    """The folder with iptables and conntrack, and ipset where apt supplies them."""
+    """The directory with iptables and conntrack, and ipset where apt supplies them."""
     return _network_tools().folder()
 
 

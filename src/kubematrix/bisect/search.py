@@ -62,7 +62,7 @@ class Bisection:
 def bisect(
     good: Version, bad: Version, resolve: Callable[[Version], Version], run: Callable[[Version], Probe]
 ) -> Bisection:
-    """Either end may be the older one. `resolve` raises Unavailable for what can't be had."""
+    """Either end may be the older one. `resolve` raises Unavailable for what is unavailable."""
     releases = resolve(good), resolve(bad)
     if releases[0] == releases[1]:
         raise InputError(f"--good and --bad are both {releases[0]}. Name two releases.")
@@ -115,5 +115,5 @@ class _Search:
         try:
             return self.resolve(version)
         except Unavailable:
-            self.found.stepped_over[version] = "can't be had"
+            self.found.stepped_over[version] = "unavailable"
             return None

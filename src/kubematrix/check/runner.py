@@ -59,7 +59,7 @@ def check_existing(backend: Backend, manifests: list[Manifest], namespace: str |
     try:
         return Scan(ContextApi(chosen), version, own_server=False, namespace=namespace).run(manifests)
     except ApiError as error:
-        raise ClusterError(f"the check on {version} broke off: {error}") from None
+        raise ClusterError(f"the check on {version} was aborted: {error}") from None
 
 
 def check_on(

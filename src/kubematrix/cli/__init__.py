@@ -12,7 +12,7 @@ from kubematrix.cli.output import tell
 from kubematrix.model.errors import KubematrixError
 
 COMMANDS = {
-    "run": "run the bundled behaviours, from any folder",
+    "run": "run the bundled behaviours, from any directory",
     "list": "list the bundled behaviours",
     "check": "send your manifests to a real API server of each version",
     "diff": "show what changes from one version to another",

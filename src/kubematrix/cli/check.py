@@ -19,7 +19,7 @@ from kubematrix.options.settings import pool_for
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a directory, or - for standard input")
     parser.add_argument("--namespace", metavar="NAME", help="the namespace of the objects that name none")
     parser.add_argument("-n", dest="namespace", help=SUPPRESS)  # in a run, -n is the number of workers
     add_forms(parser, with_files=("markdown", "html"))

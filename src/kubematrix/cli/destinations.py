@@ -1,4 +1,4 @@
-"""Where a command's result goes: standard output, the folder of --out, and any file that a flag names."""
+"""Where a command's result goes: standard output, the directory of --out, and any file that a flag names."""
 
 import os
 from argparse import Namespace
@@ -81,7 +81,9 @@ class Destinations:
         if os.path.realpath(path) in self._inputs:
             raise InputError(f"--{form} takes the file to write, and {path} is one to check.")
         if path.suffix.lower() in (".yaml", ".yml", ".json") or path.is_dir():
-            raise InputError(f"--{form} takes the file to write, and {path} is a folder or is named like a manifest.")
+            raise InputError(
+                f"--{form} takes the file to write, and {path} is a directory or is named like a manifest."
+            )
         return path
 
 

@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     given, words = read_options(options), [options.before, *filter(None, [options.after])]
-    # A side that is stored in the folder of --out may be all that is left of a cluster.
+    # A side that is stored in the directory of --out may be all that is left of a cluster.
     stored = [path.resolve() for word in words if (path := sources.file_of(word))]
     inputs = [str(file) for path in stored for file in (path, path / "diff.json")]
     with Destinations(options, given.report, "diff", inputs) as destinations:

@@ -21,7 +21,11 @@ from kubematrix.report.merge import Part, merge, tested
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "results", nargs="*", type=Path, metavar="RESULTS", help="a results.json, a report folder, or a folder of those"
+        "results",
+        nargs="*",
+        type=Path,
+        metavar="RESULTS",
+        help="a results.json, a report directory, or a directory of those",
     )
     parser.add_argument(
         "--expect",
@@ -90,7 +94,7 @@ def matrix_views(results: Results, baselines: list[Results]) -> Views:
 
 
 def _missing(results: Results, selectors: list[Selector]) -> list[Version]:
-    """As in a run, a version that is only within a range may be one that could not be had. The report says so."""
+    """As in a run, a version that is only within a range may be one that was unavailable. The report says so."""
     skipped = {entry.requested for entry in results.unavailable}
     wanted: set[Version] = set()
     for selector in selectors:

@@ -39,7 +39,7 @@ def run(options: Namespace) -> int:
 
 
 def suite_arguments() -> list[str]:
-    """Has pytest run the bundled suites, whatever configuration the current folder holds."""
+    """Has pytest run the bundled suites, whatever configuration the current directory holds."""
     suites = bundled("suites")
     return [
         str(suites),

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("start", metavar="FROM", help="1.33 or 1.33.4")
     add("end", metavar="TO", help="a later minor or release")
-    add("paths", metavar="PATH", nargs="*", help="manifests: files, folders or - (default: bundled workloads)")
+    add("paths", metavar="PATH", nargs="*", help="manifests: files, directories or - (default: bundled workloads)")
     add("--stand-in-images", action="store_true", help="run our own image in place of those that aren't loaded")
     add("--image-archive", action="append", default=[], type=Path, metavar="FILE", help="images, from docker save")
     add("--nodes", type=int, default=Options.nodes, metavar="N", help="default: %(default)s")

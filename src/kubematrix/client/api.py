@@ -149,7 +149,7 @@ class Api:
         try:
             yield response
         except urllib3.exceptions.HTTPError as error:
-            raise NoAnswer(f"GET {path} broke off: {error}") from None
+            raise NoAnswer(f"GET {path} was cut short: {error}") from None
         finally:
             response.close()
 
@@ -169,7 +169,7 @@ class Api:
                 *lines, rest = (rest + piece).split(b"\n")
                 yield from map(json.loads, lines)
             if rest:
-                raise NoAnswer(f"GET {path} broke off within an event")
+                raise NoAnswer(f"GET {path} was cut short within an event")
 
     def persist(self, attempt: Callable[[], T], headers: Mapping[str, str], *, patience: float | None) -> T:
         """Calls `attempt` again while it gives a Reply of 429, waiting up to `patience` seconds in all.

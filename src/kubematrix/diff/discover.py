@@ -35,13 +35,13 @@ def discover(sources: Sequence[Live], setup: Setup, *, together: bool = True) ->
 def take_snapshots(sources: Sequence[Live], setup: Setup, pool: Pool) -> None:
     """Gives each source's side its snapshot."""
 
-    def scan(lease: Lease) -> _Found:
+    def snapshot(lease: Lease) -> _Found:
         found = _scan(lease.cluster, pool.cancelled)
         lease.failed = bool(found.problems)
         return found
 
     specs = [Spec(release=source.side.version, nodes=0, controllers=False, setup=setup) for source in sources]
-    futures = pool.map(scan, [(source.backend, spec) for source, spec in zip(sources, specs, strict=True)])
+    futures = pool.map(snapshot, [(source.backend, spec) for source, spec in zip(sources, specs, strict=True)])
     for future in as_completed(futures):  # so that the first error ends it
         future.result()
     found = [future.result() for future in futures]
@@ -54,16 +54,16 @@ def take_snapshots(sources: Sequence[Live], setup: Setup, pool: Pool) -> None:
 
 
 def _scan(cluster: RunningCluster, cancelled: threading.Event) -> _Found:
-    survey = Scan(cluster, cancelled)
+    scan = Scan(cluster, cancelled)
     with ThreadPoolExecutor() as threads:
-        others = [threads.submit(probe, survey) for probe in (schemas.probe_fields, flags.probe, defaults.probe)]
-        resources.probe(survey)
-        rbac.probe(survey)
-        schemas.probe_values(survey)
+        others = [threads.submit(probe, scan) for probe in (schemas.probe_fields, flags.probe, defaults.probe)]
+        resources.probe(scan)
+        rbac.probe(scan)
+        schemas.probe_values(scan)
         for other in others:
             other.result()
-    helps = metrics.probe(survey)  # last, when the most have been used
-    found = _Found(survey.finish(), cluster.access.spec.version.line, helps, sorted(set(survey.problems)))
+    helps = metrics.probe(scan)  # last, when the most have been used
+    found = _Found(scan.finish(), cluster.access.spec.version.line, helps, sorted(set(scan.problems)))
     cluster.check_health()  # what a broken cluster refused is no gap
     with suppress(KubematrixError):
         found.apiserver = cluster.program("kube-apiserver")

@@ -40,7 +40,7 @@ def source_of(word: str, options: Options, *, with_nodes: bool = True) -> Live |
         return _live(backend_for(replace(plain, backend="existing", context=context or options.context)))
     if word == "binaries":
         if not options.binaries:
-            raise InputError("the side 'binaries' needs their folder. Name it with --k8s-binaries.")
+            raise InputError("the side 'binaries' needs their directory. Name it with --k8s-binaries.")
         return _live(backend_for(replace(plain, backend="native", binaries=options.binaries)))
     if not _is_version(word):
         return _stored_side(word)
@@ -59,7 +59,7 @@ def both_sides_of(word: str) -> list[Side]:
 
 
 def file_of(word: str) -> Path | None:
-    """The file or folder from which a side is read, if it is a stored one."""
+    """The file or directory from which a side is read, if it is a stored one."""
     live = word == "binaries" or word.partition(":")[0] == "existing" or _is_version(word)
     return None if live else Path(_file_and_choice(word)[0])
 
@@ -148,7 +148,7 @@ def _live(backend: Backend) -> Live:
 
 
 def _is_version(word: str) -> bool:
-    """A folder named as a version is written ./1.34."""
+    """A directory named as a version is written ./1.34."""
     try:
         Version.parse(word)
     except InputError:

@@ -83,7 +83,7 @@ class Reading:
     problems: list[Remark] = field(default_factory=list)
     """What could not be read. The rest still was."""
     skipped: list[Remark] = field(default_factory=list)
-    """The files in a folder that are no manifests."""
+    """The files in a directory that are no manifests."""
 
 
 def resembles_object(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Finds and reads the files, folders and standard input that a user names."""
+"""Finds and reads the files, directories and standard input that a user names."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _SETTINGS = re.compile(r"v1/Config|((\w+\.config|kubeadm|audit)\.k8s\.io|kind\.x
 
 
 def read(paths: Iterable[str | Path]) -> Reading:
-    """Reads files, folders with all that is below them, and "-" for standard input. Never raises for bad input."""
+    """Reads files, directories with all that is below them, and "-" for standard input. Never raises for bad input."""
     reading = Reading()
     seen = set()
     for path, named in _files(paths, reading):
@@ -37,7 +37,7 @@ def _files(paths: Iterable[str | Path], reading: Reading) -> Iterator[tuple[Path
         if given == "-":
             yield None, True
         elif given == "":
-            reading.problems.append(Remark("''", None, "the path is empty. Name a file or a folder."))
+            reading.problems.append(Remark("''", None, "the path is empty. Name a file or a directory."))
         elif os.path.isdir(given):  # noqa: PTH112 (a name that is too long must not raise)
             yield from ((path, False) for path in _walk(Path(given), reading, set()))
         else:
@@ -64,7 +64,7 @@ def _walk(folder: Path, reading: Reading, visited: set[Path]) -> Iterator[Path]:
             else:
                 yield path
     except OSError as error:
-        reading.problems.append(Remark(_display(folder), None, f"the folder can't be read: {error.strerror}."))
+        reading.problems.append(Remark(_display(folder), None, f"the directory can't be read: {error.strerror}."))
 
 
 def _read_file(path: Path | None, named: bool, reading: Reading) -> None:

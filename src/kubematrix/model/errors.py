@@ -13,7 +13,7 @@ class InputError(KubematrixError):
 
 
 class Unavailable(KubematrixError):
-    """A release or a program can't be had."""
+    """A release or a program is unavailable."""
 
 
 class ClusterError(KubematrixError):

@@ -86,13 +86,13 @@ class ClusterRecord(msgspec.Struct, kw_only=True):
     """Both in seconds into the run."""
     error: str | None = None
     logs: str | None = None
-    """A folder, relative to results.json."""
+    """A directory, relative to results.json."""
     kept: bool = False
     """It was left running, with --k8s-keep."""
 
 
 class Skipped(msgspec.Struct, kw_only=True):
-    """A version within a range that could not be had."""
+    """A version within a range that was unavailable."""
 
     requested: str
     reason: str

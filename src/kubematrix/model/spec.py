@@ -13,7 +13,7 @@ from kubematrix.model.versions import Version
 
 COMPONENTS = ("apiserver", "controller-manager", "scheduler", "kubelet", "proxy")
 FILES = "{files}"
-"""In a flag's value: the folder in which the component finds `Setup.files`."""
+"""In a flag's value: the directory in which the component finds `Setup.files`."""
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,7 +45,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
                 )
         for name in self.files:
             if name in ("", ".", "..") or "/" in name or "\\" in name:
-                raise InputError(f"{name!r} can't name a file of a Setup. Use a plain name, with no folder.")
+                raise InputError(f"{name!r} can't name a file of a Setup. Use a plain name, with no directory.")
 
     def __or__(self, other: "Setup") -> "Setup":
         """Both together. Where they disagree, `other` wins."""

@@ -29,5 +29,5 @@ def objections(results: Results) -> list[str]:
         elif not counts["pass"] and not counts["known"]:
             found.append(f"{column.version}: no behaviour ran")
     if results.strict:
-        found += [f"{skipped.requested} could not be had" for skipped in results.unavailable]
+        found += [f"{skipped.requested} was unavailable" for skipped in results.unavailable]
     return found

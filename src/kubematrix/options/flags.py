@@ -43,7 +43,7 @@ BACKEND_OPTIONS = [
     Option("image", "IMAGE", "existing: the busybox image that the tests' pods run", commands="diff"),
     Option("allow-cluster-changes", None, "existing: also run tests that change cluster-wide objects", commands="diff"),
     Option("node-image", "IMAGE", "kind: the node image", commands="check up"),
-    Option("binaries", "DIR", "native: test the Kubernetes programs in this folder", commands="check diff up"),
+    Option("binaries", "DIR", "native: test the Kubernetes programs in this directory", commands="check diff up"),
     Option("mirror", "URL", "a mirror of the official downloads, or none", commands=f"{_STARTING} build-image"),
     Option("timeout-scale", "FACTOR", "multiplies every deadline, for a slow machine (default: 1)", commands=_STARTING),
 ]

@@ -1,4 +1,4 @@
-"""A folder that takes a command's result, in place of the last one."""
+"""A directory that takes a command's result, in place of the last one."""
 
 import shutil
 import tempfile
@@ -44,7 +44,7 @@ class Earlier:
 
 class OutputFolder:
     def __init__(self, path: Path, option: str) -> None:
-        """`option` is how the user names another folder."""
+        """`option` is how the user names another directory."""
         self.path, self._option = path, option
         self.earlier = Earlier()
 
@@ -77,5 +77,5 @@ class OutputFolder:
         except OSError as error:
             raise InputError(
                 f"can't write the report to {self.path}: {error.strerror or error}. "
-                f"Name another folder with {self._option}."
+                f"Name another directory with {self._option}."
             ) from None

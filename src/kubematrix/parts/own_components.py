@@ -161,7 +161,7 @@ def own_scheduler(cluster: Cluster, name: str, profile: Object) -> Iterator[None
 
 
 class _Programs(ExitStack):
-    """Programs with a private folder and ports. All of it ends with the `with`."""
+    """Programs with a private directory and ports. All of it ends with the `with`."""
 
     def __init__(self, cluster: Cluster) -> None:
         cluster.require("binaries")

@@ -16,7 +16,7 @@ _NEED = "needs the release's official archive"
 
 
 def release_archive(cluster: Cluster, part: Literal["server", "node"]) -> Path:
-    """The checked, cached archive of the cluster's release. Where it can't be had, the test is `not-run`."""
+    """The checked, cached archive of the cluster's release. Where it is unavailable, the test is `not-run`."""
     version, name = cluster.version, f"kubernetes-{part}-linux-{host.go_arch()}.tar.gz"
     if version.suffix and not version.suffix.startswith(("-alpha.", "-beta.", "-rc.")):
         raise NotRun(f"{_NEED}: {version} is a vendor's build, which may ship any subset of the programs.")
@@ -34,7 +34,7 @@ def release_archive(cluster: Cluster, part: Literal["server", "node"]) -> Path:
 
 
 def programs_in(archive: Path) -> set[str]:
-    """The names in the archive's bin folder: executables, image archives and their tags."""
+    """The names in the archive's bin directory: executables, image archives and their tags."""
     with tarfile.open(archive) as tar:
         return {path.name for path in map(PurePosixPath, tar.getnames()) if path.parent.name == "bin"}
 

@@ -80,7 +80,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
 
 
 class _Restart:
-    """pytest looks for its root folder before it knows our options, and takes their values for test paths."""
+    """pytest looks for its root directory before it knows our options, and takes their values for test paths."""
 
     def __init__(self, arguments: list[str]) -> None:
         self._arguments = arguments
@@ -98,7 +98,7 @@ def pytest_restart_if_misled(early_config: pytest.Config) -> None:
     with_values = {option.flag for option in OPTIONS if option.metavar}
     joined: list[str] = []
     for word in words:
-        # The report's folder exists by the time that xdist's workers read these words.
+        # The report's directory exists by the time that xdist's workers read these words.
         if joined and joined[-1] in with_values and (joined[-1] == "--k8s-report" or os.path.exists(word)):  # noqa: PTH110
             joined[-1] += f"={word}"
         else:

@@ -58,9 +58,9 @@ def _activate_controller(config: pytest.Config, options: Options) -> None:
     from kubematrix.report.folder import ReportFolder
     from kubematrix.report.inputs import load_baselines
 
-    baselines = load_baselines(options.baseline)  # first, as it may be the report's own folder
+    baselines = load_baselines(options.baseline)  # first, as it may be the report's own directory
     folder = ReportFolder(config.invocation_params.dir / (options.report or "reports"), baselines=baselines)
-    # From here on the folder shows no earlier run's results, unless this one turns out to be a typo.
+    # From here on the directory shows no earlier run's results, unless this one turns out to be a typo.
     try:
         folder.begin(reversibly=True)
         settings, backend = resolve(options)

@@ -1,4 +1,4 @@
-"""After a test: is the cluster sound, and what else explains a failure?"""
+"""After a test: is the cluster healthy, and what else explains a failure?"""
 
 import re
 

@@ -27,7 +27,7 @@ def abandoned_start(context: Context) -> str | None:
 
 
 def slow_step(context: Context) -> str | None:
-    """Times what every test stands on, and names the step that is far slower than on a sound cluster."""
+    """Times what every test stands on, and names the step that is far slower than on a healthy cluster."""
     api = context.running.api.for_test(Recorder())
     cluster = Cluster(Context(context.running, api, context.discovery, []))
     try:

@@ -1,4 +1,4 @@
-"""The report folder."""
+"""The report directory."""
 
 import shutil
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _VIEWS = ("index.html", "matrix.md", "badge.svg")
 
 class ReportFolder(OutputFolder):
     def __init__(self, path: Path, *, baselines: Sequence[Results] = (), option: str = "--k8s-report") -> None:
-        """`baselines` are earlier runs to compare with. `option` is how the user names another folder."""
+        """`baselines` are earlier runs to compare with. `option` is how the user names another directory."""
         super().__init__(path, option)
         self._baselines = baselines
 
@@ -38,7 +38,7 @@ class ReportFolder(OutputFolder):
         self.write_files(dict(zip(_VIEWS, views, strict=True)))
 
     def take_logs(self, sources: Sequence[tuple[Path, Results]]) -> None:
-        """Replaces its logs by those of these results, each from its own folder, and points the results at them."""
+        """Replaces its logs by those of these results, each from its own directory, and points the results at them."""
         with self._writing():
             sudo.make_folder(self.path)
             self._refuse_foreign_links()

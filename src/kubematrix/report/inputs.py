@@ -13,7 +13,7 @@ LOGS_FOLDER = re.compile(r"logs/\w[\w.+-]{0,200}", re.ASCII)
 
 
 def find(paths: Iterable[Path], *, ignore: Path | None = None) -> list[Path]:
-    """Each results file once. A folder with none of its own stands for the reports below it, but for `ignore`."""
+    """Each results file once. A directory with none of its own stands for the reports below it, but for `ignore`."""
     found: dict[Path, Path] = {}
     for path in paths:
         files = [path]
@@ -35,10 +35,10 @@ def load_baselines(paths: Iterable[Path]) -> list[Results]:
 
 
 def carry_logs(results: Results, source: Path, target: Path) -> None:
-    """Copies the clusters' logs from one report folder to another, and points the records at the copies."""
+    """Copies the clusters' logs from one report directory to another, and points the records at the copies."""
     root = source.resolve()
     for cluster in results.clusters:
-        # The path comes from a file, so it may lead anywhere: only a folder in the report's own logs/ is taken.
+        # The path comes from a file, so it may lead anywhere: only a directory in the report's own logs/ is taken.
         if not cluster.logs or not LOGS_FOLDER.fullmatch(cluster.logs):
             cluster.logs = None
             continue

@@ -17,7 +17,7 @@ def encode(results: Results) -> bytes:
 
 
 def load(path: Path) -> Results:
-    """Takes a results file, or the folder that holds one."""
+    """Takes a results file, or the directory that holds one."""
     path = path / "results.json" if path.is_dir() else path
     return from_document(read_json(path), path)
 
@@ -34,7 +34,7 @@ def from_document(document: Any, path: Path) -> Results:
     if number is not None and type(number) is not int and {"complete", "clusters", "results"} <= set(document):
         raise InputError(f"{path} has the format {number!r}, not a whole number. Use the file as it was written.")
     if type(number) is not int or number < 1:
-        raise InputError(f"{path} is JSON, but not kubematrix results. Name the results.json of a report folder.")
+        raise InputError(f"{path} is JSON, but not kubematrix results. Name the results.json of a report directory.")
     if number > FORMAT:
         raise InputError(f"{path} has format {number}, and this kubematrix reads up to {FORMAT}. Upgrade kubematrix.")
     try:

@@ -188,7 +188,7 @@ class Cluster(Objects):
         seconds: float = 60,
         on: Machine | None = None,
     ) -> Output:
-        """Runs one of the release's programs, with this cluster's KUBECONFIG and an empty home folder.
+        """Runs one of the release's programs, with this cluster's KUBECONFIG and an empty home directory.
 
         It runs in the network of `on`, or else of `local_machine()`.
         """

@@ -28,7 +28,7 @@ class Mutation:
     version: str | None = None
     """The version that it is written for, where that is not the newest."""
     options: tuple[str, ...] = ()
-    """Options for the sound run and the broken one alike, such as --k8s-feature-gates."""
+    """Options for the healthy run and the broken one alike, such as --k8s-feature-gates."""
     shared: bool = False
     """It disturbs no test of another shared mutation, so they all break one cluster. Others get one each."""
 

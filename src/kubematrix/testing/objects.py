@@ -80,7 +80,7 @@ class Objects:
         return self._context.discovery.require(kind).path(namespace, name, subresource)
 
     def render_all(self, template: str | Path, /, **values: Any) -> builtins.list[Object]:
-        """The documents of a template beside the test, or in a fixtures/ folder beside it."""
+        """The documents of a template beside the test, or in a fixtures/ directory beside it."""
         access = self._context.running.access
         standard: dict[str, Any] = {"image": access.image, "namespace": self._namespace}
         standard["affinity"] = templates.avoiding(access.avoided_nodes)
@@ -124,7 +124,7 @@ class Objects:
         return [self.try_apply(thing).require() for thing in things]
 
     def apply_files(self, *paths: str | Path) -> builtins.list[Object]:
-        """Applies plain manifests, from files and folders, as kubectl reads them. They are no templates.
+        """Applies plain manifests, from files and directories, as kubectl reads them. They are no templates.
 
         Namespaces and CRDs go first, and are usable before the rest is applied.
         """
@@ -259,7 +259,7 @@ class Objects:
         return reply
 
     def _beside_test(self, path: str | Path) -> Path:
-        """A relative path is looked for as a template is, and else means what it does in the current folder."""
+        """A relative path is looked for as a template is, and else means what it does in the current directory."""
         folders = self._context.template_folders
         return next((folder / path for folder in folders if (folder / path).exists()), Path(path))
 

@@ -44,7 +44,7 @@ class Report(msgspec.Struct, kw_only=True):
     quiet: bool = False
     """It came to its end with no disruptive finding."""
     error: str | None = None
-    """Why it broke off, if so."""
+    """Why it was aborted, if so."""
     objects: int = 0
     stand_in_images: list[str] = []
     """The images that ours stood in for."""

@@ -120,7 +120,7 @@ class _Rehearsal:
             causes = "".join(f"\n  {name}: {why}" for name, why in obstacles.items())
             raise InputError(
                 f"these don't settle on {version} within {self._options.seconds:g} s, before any upgrade. "
-                f"Mend them, or raise --nodes or --wait-timeout:{causes}"
+                f"Fix them, or raise --nodes or --wait-timeout:{causes}"
             )
         self._await_components(version, [])
         self._choose_targets()

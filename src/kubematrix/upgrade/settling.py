@@ -86,7 +86,7 @@ def _of_pod(pod: Object) -> str | None:
 
 
 def _provide_volumes(api: Api) -> None:
-    """No provisioner runs here, so each claim gets a folder on whichever node its pod runs."""
+    """No provisioner runs here, so each claim gets a directory on whichever node its pod runs."""
     for claim in everything(api, CLAIMS):
         metadata, spec = claim["metadata"], claim["spec"]
         if not spec.get("volumeName"):

@@ -106,7 +106,7 @@ def apply(api: Api, items: list[Item]) -> None:
         final = [refusal for refusal in refusals if refusal[1] in (400, 422)]
         if final or time.monotonic() > deadline:
             causes = "".join(f"\n  {item.source}: {cause}" for item, _, cause in final or refusals)
-            raise InputError(f"Kubernetes {api.version()} refuses these. Mend them first:{causes}")
+            raise InputError(f"Kubernetes {api.version()} refuses these. Fix them first:{causes}")
         waiting = [item for item, _, _ in refusals]
         time.sleep(0.3)
 

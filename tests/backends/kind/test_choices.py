@@ -162,7 +162,7 @@ def test_a_minor_newer_than_the_list_comes_with_its_own_kind(install, github):
 def test_the_kind_on_path_serves_if_it_is_new_enough(install, tmp_path):
     install("kind", "echo kind v0.32.0 go1.25 linux/amd64")
     assert kind_program(V("0.31.0")) == tmp_path / "bin/kind"
-    with pytest.raises(Unavailable, match=r"kind 0\.33\.0 can't be had.*on PATH"):
+    with pytest.raises(Unavailable, match=r"kind 0\.33\.0 is unavailable.*on PATH"):
         kind_program(V("0.33.0"))
 
 

@@ -62,7 +62,7 @@ class Context:
 
 
 def users_files() -> list[Path]:
-    """Those that KUBECONFIG lists, else the one in the home folder. As for kubectl, some may be missing."""
+    """Those that KUBECONFIG lists, else the one in the home directory. As for kubectl, some may be missing."""
     names = [name for name in os.environ.get("KUBECONFIG", "").split(os.pathsep) if name] or ["~/.kube/config"]
     if found := [path for name in names if os.path.exists(path := Path(name).expanduser())]:  # noqa: PTH110
         return found
@@ -113,7 +113,7 @@ def _document(path: Path) -> Object:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a credential.
         mark = getattr(error, "problem_mark", None)
-        raise InputError(f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ''}. Mend it.") from None
+        raise InputError(f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ''}. Fix it.") from None
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a kubeconfig. Set KUBECONFIG to your cluster's.")
     return document

@@ -28,7 +28,7 @@ class Sweep:
     since: str
     """When the run began, by the server's clock."""
     everywhere: bool
-    """The run had leave to make things outside its namespaces."""
+    """The run had permission to make things outside its namespaces."""
     controllers: bool
 
     def run(self, seconds: float) -> list[str]:

@@ -204,7 +204,7 @@ class KindBackend(Backend):
                 with progress.fetching(image.partition("@")[0]):
                     self.engine.run("pull", "--quiet", image, seconds=1800, cancelled=self.cancelled)
             except EngineError as error:
-                raise Unavailable(f"{image} can't be had: {error}. {remedy}") from None
+                raise Unavailable(f"{image} is unavailable: {error}. {remedy}") from None
 
     def _access(self, spec: Spec, claim: registry.Claim, image: str) -> Access:
         return Access(

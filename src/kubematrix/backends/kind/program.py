@@ -28,7 +28,7 @@ def kind_program(needed: Version) -> Path:
                 _from_github(needed, folder / "bin" / _FILE)
             except Unavailable as error:
                 causes = f"{str(conda_failure).rstrip('.')}; and {str(error).rstrip('.')}"
-                raise Unavailable(f"kind {needed} can't be had: {causes}. Put it, or a later one, on PATH.") from None
+                raise Unavailable(f"kind {needed} is unavailable: {causes}. Put it, or a later one, on PATH.") from None
 
     return cache.entry(f"kind-{needed}", fill) / "bin" / _FILE
 

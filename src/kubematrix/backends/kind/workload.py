@@ -29,5 +29,5 @@ def from_image(engine: Engine, source: str, archive: Path) -> None:
         applets = engine.run(*busybox, "--list", seconds=600).split()
         program = engine.output(*busybox, "cat", "/bin/busybox")
     except EngineError as error:
-        raise Unavailable(f"the tests' image is made from {source}, which can't be had: {error}.") from None
+        raise Unavailable(f"the tests' image is made from {source}, which is unavailable: {error}.") from None
     images.write_workload(archive, program, applets)

@@ -52,7 +52,7 @@ class NativeCluster(RunningCluster):
         return self._releases().program(self.access.spec.version, name)
 
     def load_image(self, archive: Path) -> None:
-        # The nodes can't see every folder of the host's, but they can see the cluster's own.
+        # The nodes can't see every directory of the host's, but they can see the cluster's own.
         with tempfile.NamedTemporaryFile(dir=self.access.folder, suffix=".tar") as copy:
             shutil.copyfile(archive, copy.name)
             self.startup().load_image(Path(copy.name))

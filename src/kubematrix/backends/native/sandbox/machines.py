@@ -74,7 +74,7 @@ def ip(busybox: str, *commands: str, pid: int | None = None) -> None:
 
 
 def _mount_scratch_folders(machine: str, visible: list[str]) -> None:
-    # Our own folders may lie beneath one of them, as in a home of /var/lib/jenkins.
+    # Our own directories may lie beneath one of them, as in a home of /var/lib/jenkins.
     hidden = {
         path: os.open(path, os.O_PATH)
         for path in sorted(visible)
