@@ -14,11 +14,13 @@ from kubematrix.check.results import Checked
 from kubematrix.diff import document as diff
 from kubematrix.diff.model import Diff
 from kubematrix.options import settings
+from kubematrix.options.flags import BACKEND_OPTIONS
 from kubematrix.options.values import Options
 from kubematrix.output import writer
 from kubematrix.upgrade import document as upgrade
 from kubematrix.upgrade.findings import Report
 
+_OF_A_BACKEND = ("node_version", *(option.key for option in BACKEND_OPTIONS))
 _check, _diff = check.document, diff.document
 
 
@@ -27,7 +29,7 @@ def resolve(values: Mapping[str, Any]) -> tuple[settings.Settings, Backend]:
 
 
 def choose_backend(values: Mapping[str, Any]) -> Backend:
-    return settings.backend_for(Options.parse(values))
+    return settings.backend_for(Options.parse({key: value for key, value in values.items() if key in _OF_A_BACKEND}))
 
 
 def tidy_up() -> None:

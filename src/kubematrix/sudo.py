@@ -1,6 +1,7 @@
 """Under sudo, gives what root wrote in the calling user's directories to that user."""
 
 import os
+import re
 import stat
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +20,8 @@ def hand_back_checkout() -> None:
 
 def hand_back_report(folder: Path, *files: str) -> None:
     """These files of a report, and its logs, where its directory is the user's."""
-    _hand_back(folder, lambda path: str(path) in (*files, "logs") or path.as_posix().startswith("logs/kubematrix-"))
+    logs = re.compile(r"logs(/\w+)?/kubematrix-")
+    _hand_back(folder, lambda path: path.as_posix() in (*files, "logs") or bool(logs.match(path.as_posix())))
 
 
 def make_folder(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """The one holder of clusters. The back end is a stub."""
 
+import signal
 import threading
 from unittest.mock import Mock
 
@@ -49,7 +50,7 @@ def test_the_limit_holds_and_equal_specs_get_a_cluster_each():
 
 def test_only_a_cluster_on_which_something_failed_is_kept_and_leaves_logs(tmp_path):
     backend = Stub()
-    with Pool(keep=True, report=tmp_path) as pool:
+    with Pool(keep=True, logs=tmp_path / "logs") as pool:
         with pool.lease(backend, SPEC):
             pass
         with pytest.raises(ClusterError), pool.lease(backend, SPEC):
@@ -77,6 +78,20 @@ def test_closing_a_pool_cancels_its_own_work_and_no_others():
         assert second.map(lambda _: "again", [(backend, SPEC)])[0].result() == "again"
     assert {repr(one.exception() or one.result())[:12] for one in ours} == {"True", "ClusterError"}
     assert [one.stop.call_count for one in backend.made] == [1] * 3
+
+
+def test_ctrl_c_while_logs_are_saved_still_ends_the_cluster(tmp_path):
+    backend, interrupted = Stub(), threading.Event()
+
+    def export_logs(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        interrupted.wait(60)
+
+    with Pool(logs=tmp_path) as pool:
+        with pytest.raises(KeyboardInterrupt), pool.lease(backend, SPEC) as lease:
+            lease.failed, lease.cluster.export_logs = True, export_logs
+        interrupted.set()
+    assert backend.made[0].stop.call_count == 1
 
 
 def test_a_new_need_is_unmet_until_a_back_end_examines_it(monkeypatch):

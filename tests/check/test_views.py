@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from kubematrix.check.views import html, junit, markdown, terminal
 
+from kubematrix.binaries.releases import Releases
 from kubematrix.check.results import Checked, Entry, Finding
 from kubematrix.cli import check, main
 from kubematrix.manifests import Remark
@@ -112,3 +113,26 @@ def test_a_view_on_standard_output_is_added_to_the_log_that_it_leads_to(tmp_path
         subprocess.run(command, cwd=tmp_path, stdout=output, timeout=120)
     assert log.read_text().startswith("earlier\n## ")
     assert log.read_text().count("NOT OK") == 2  # the view, and the text
+
+
+@pytest.mark.parametrize(
+    ("words", "in_folder", "in_file"),
+    [
+        ("a.yaml --k8s-version=1.99", True, True),
+        ("typo.yaml --k8s-version=1.34", True, False),
+        ("a.yaml --k8s-version=1.34 --k8s-mirror=http://127.0.0.1:1", False, False),
+    ],
+)
+def test_an_earlier_answer_stays_after_a_typo_and_not_after_an_outage(
+    tmp_path, monkeypatch, empty_cache, mirror, words, in_folder, in_file
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Releases, "_on_conda", [])
+    (tmp_path / "out/logs/kubematrix-of-a-run").mkdir(parents=True)
+    (tmp_path / "a.yaml").write_text("{apiVersion: v1, kind: Pod}")
+    earlier = [tmp_path / "out/check.md", tmp_path / "check.xml"]
+    for path in earlier:
+        path.write_text("earlier")
+    assert main(["check", *words.split(), "--out=out", "--junit=check.xml"]) == 2
+    assert [path.exists() and path.read_text() == "earlier" for path in earlier] == [in_folder, in_file]
+    assert (tmp_path / "out/logs/kubematrix-of-a-run").exists()

@@ -66,6 +66,11 @@ def test_a_short_secret_is_removed_only_as_a_whole_word_and_never_as_a_name_or_a
     assert json.loads(recorder.describe(later)) == later | {"log": "user:\n[removed]"}
 
 
+def test_a_password_is_removed_even_from_within_a_word():
+    evidence = recorded(SECRETS, {}, {"stringData": {"a": "Xk29fjQ7pw"}}, later="mysql -pXk29fjQ7pw %3AXk29fjQ7pw%40")
+    assert "Xk29" not in evidence
+
+
 def test_the_name_of_a_secret_and_the_managers_stay():
     metadata = {"managedFields": [{"manager": "helm", "fieldsV1": {"f:spec": {}}}]}
     thing = {"metadata": metadata, "spec": {"existingSecret": "database-login", "clientSecret": SECRET}}

@@ -47,7 +47,7 @@ def test_shards_are_green_only_all_together(project, tmp_path, monkeypatch, caps
 
     assert shard("one", "--k8s-shard=1/2", "-n1") == (["slow"], "3")
     assert shard("two", "--k8s-shard=2/2", "-n0") == (["breaks", "quick"], "4")
-    shard("other", "--k8s-shard=2/2", "-n0", "--k8s-behaviour=own/slow,own/quick")
+    shard("other", "--k8s-shard=2/2", "-n0", "-k", "slow or quick")
     assert main(["report", "one", "two", "--out=whole"]) == 0
     assert (len(store.load(tmp_path / "whole").results), store.load(tmp_path / "whole").notes) == (6, [])
     assert main(["report", "whole"]) == 0
@@ -57,6 +57,7 @@ def test_shards_are_green_only_all_together(project, tmp_path, monkeypatch, caps
         assert says in capsys.readouterr().out
         assert "incomplete" in (tmp_path / "lost/badge.svg").read_text()
     assert main(["diff", "one"]) == 2
+    assert (main(["report", "one", "--out=first"]), main(["report", "first", "two"])) == (1, 0)
 
 
 def test_a_mistyped_command_leaves_the_last_report(project, tmp_path):
@@ -77,3 +78,20 @@ def test_a_mistyped_command_leaves_the_last_report(project, tmp_path):
         "matrix.md",
         "badge.svg",
     }
+
+
+@pytest.mark.parametrize(
+    ("fault", "stays"),
+    [
+        ("def pytest_sessionstart(): raise OSError", False),
+        ("NativeBackend.resolve = Mock(side_effect=errors.Unavailable('the network is down'))", False),
+        ("NativeBackend.resolve = Mock(side_effect=errors.NoSuchRelease('there is no such release'))", True),
+    ],
+)
+def test_only_a_typo_brings_the_last_report_back(project, tmp_path, fault, stays):
+    assert project("-n0")[0].status == 0
+    with (tmp_path / "conftest.py").open("a") as conftest:
+        conftest.write(f"from kubematrix.model import errors\n{fault}\n")
+    run, _ = project("-n0")
+    assert (run.status != 0, run.results["complete"]) == (True, stays), run
+    assert not list((tmp_path / "reports").glob(".*"))

@@ -152,6 +152,10 @@ class Backend(ABC):
         """Set when the pool that called closes. A start that is under way should then give up."""
         return progress.scope.get() or self._cancelled
 
+    @cancelled.setter
+    def cancelled(self, event: threading.Event) -> None:
+        self._cancelled = event
+
     @abstractmethod
     def preflight(self) -> None:
         """Raises Unavailable, with the remedy, if this back end can't work on this machine."""

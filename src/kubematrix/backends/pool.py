@@ -52,10 +52,10 @@ class Pool:
         *,
         limit: int | None = None,
         keep: bool = False,
-        report: Path | None = None,
+        logs: Path | None = None,
     ) -> None:
-        """`backend` is for `start`. The others are --k8s-max-clusters, --k8s-keep and --k8s-report, for leases."""
-        self._backend, self._limit, self._keep, self._report = backend, limit, keep, report
+        """`backend` is for `start`. The others are for leases: --k8s-max-clusters, --k8s-keep, and where logs go."""
+        self._backend, self._limit, self._keep, self._logs = backend, limit, keep, logs
         self._clusters: dict[str, RunningCluster] = {}
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
@@ -88,14 +88,14 @@ class Pool:
                 lease.failed = True
                 raise
             finally:
-                if self._take(name):
-                    logs = self._report / "logs" / name if self._report and lease.failed else None
-                    keep = self._keep and lease.failed and backend.disposable
-                    self._end(cluster, logs, lease.keep or keep)
-                    if logs and logs.is_dir():
-                        _log.info("%s: its logs are in %s", spec.release, logs)
-                    if keep and cluster.access in self.kept:
-                        _log.info("\n".join(describe_kept([cluster.access])))
+                logs = self._logs / name if self._logs and lease.failed else None
+                keep, ended = self._keep and lease.failed and backend.disposable, threading.Event()
+                self.stop(name, logs=logs, keep=lease.keep or keep, done=ended.set)  # which Ctrl-C can't cut short
+                ended.wait()
+                if logs and logs.is_dir():
+                    _log.info("%s: its logs are in %s", spec.release, logs)
+                if keep and cluster.access in self.kept:
+                    _log.info("\n".join(describe_kept([cluster.access])))
 
     def map(self, work: Callable[[Lease], T], targets: Sequence[tuple[Backend, Spec]]) -> list[Future[T]]:
         """Does `work` on a cluster of each target, in the background. A future is done once its cluster has gone."""
@@ -142,7 +142,8 @@ class Pool:
 
         With `check`, a cluster that has broken unnoticed is a problem of the run, and its logs go there.
         """
-        cluster = self._take(key)
+        with self._lock:
+            cluster = self._clusters.pop(key, None)
 
         def stop() -> None:
             if cluster:
@@ -195,10 +196,6 @@ class Pool:
                     return cluster, time.monotonic() - began
             self._end(cluster, None, False)
         raise ClusterError("the run ended while the cluster was starting")
-
-    def _take(self, key: str) -> RunningCluster | None:
-        with self._lock:
-            return self._clusters.pop(key, None)
 
     def _is_healthy(self, cluster: RunningCluster) -> bool:
         try:

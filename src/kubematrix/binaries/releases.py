@@ -8,8 +8,9 @@ from pathlib import Path
 
 from kubematrix import process
 from kubematrix.binaries import cache, conda
+from kubematrix.binaries.download import NotFound
 from kubematrix.binaries.official import OfficialDownloads
-from kubematrix.model.errors import InputError, Unavailable
+from kubematrix.model.errors import InputError, NoSuchRelease, Unavailable
 from kubematrix.model.versions import OLDEST, Version
 
 # As conda-forge packages them. A control plane alone then needs a third of the download.
@@ -54,7 +55,7 @@ class Releases:
             if found:
                 return found[-1]
             choices = ", ".join(map(str, listed)) or "none"
-            raise Unavailable(
+            raise (NoSuchRelease if isinstance(error, NotFound) and not self._listing_failure else Unavailable)(
                 f"Kubernetes {wanted} is unavailable: {self._listing_failure or 'conda-forge lacks it'}, "
                 f"and {str(error).rstrip('.')}.\nThese releases are available: {choices}"
             ) from None

@@ -65,6 +65,7 @@ def check_existing(backend: Backend, manifests: list[Manifest], namespace: str |
 def check_on(
     backend: Backend, specs: list[Spec], manifests: list[Manifest], *, namespace: str, at_once: int
 ) -> Checked:
+    """As in 0.1.0, with a pool of its own."""
     with Pool(limit=at_once) as pool:
         return _check_all(pool, backend, specs, manifests, namespace)
 

@@ -15,7 +15,7 @@ from kubematrix.cli.output import tell
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import Version, parse_testable
 from kubematrix.options.flags import options_of
-from kubematrix.options.settings import backend_for
+from kubematrix.options.settings import backend_for, check_setup
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,6 +45,7 @@ def run(options: Namespace) -> int:
     if given.backend == "existing":
         raise InputError("an existing cluster is one release, and a search needs many. Use kind or native.")
     backend = backend_for(given)
+    check_setup(backend, given.setup, map(backend.resolve, (good, bad)))
     runner = Runner(behaviour, replace(given, backend=backend.name, report=None).to_argv(), folder)
 
     def probe(release: Version) -> Probe:

@@ -1,5 +1,6 @@
 """kubematrix check: your manifests, on a real API server of each version."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
@@ -46,8 +47,10 @@ def run(options: Namespace) -> int:
         if reading.manifests:
             check = Check(given)
             destinations.begin()
-            with pool_for(given) as pool:
+            with pool_for(given, destinations.logs) as pool:
                 checked = check.run(reading.manifests, namespace, pool)
+        elif not all(path == "-" or os.path.lexists(path) for path in paths):
+            destinations.spare_folder()  # a typo. The files that flags name still say that nothing was checked
         checked.unreadable, checked.skipped = reading.problems, reading.skipped
         for error in checked.errors:
             tell(f"kubematrix: {error}")

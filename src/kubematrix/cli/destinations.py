@@ -9,10 +9,10 @@ from pathlib import Path
 from kubematrix.cli.arguments import FORMS
 from kubematrix.cli.output import in_colour, show
 from kubematrix.files import write_atomically
-from kubematrix.model.errors import InputError, Unavailable
+from kubematrix.model.errors import MISTYPED, InputError
 from kubematrix.output import writer
 from kubematrix.output.document import Document
-from kubematrix.output.folder import OutputFolder
+from kubematrix.output.folder import Earlier, OutputFolder
 
 Views = Mapping[str, Callable[[], str]]
 """By form. Only those that are asked for are made."""
@@ -44,7 +44,9 @@ class Destinations:
         self._inputs = set(map(os.path.realpath, inputs))
         self._files = {form: self._writable(form, path) for form, path in asked.items() if isinstance(path, Path)}
         self._names = {form: f"{name}.{suffix}" for form, suffix in _SUFFIXES.items() if out}
-        self.folder = OutputFolder(out or Path(), "--out")
+        self.folder = OutputFolder(out or Path(), "--out", f"logs/{name}")
+        self.logs = self.folder.logs if out else None
+        self._earlier_files = Earlier()
 
     def __enter__(self) -> "Destinations":
         if self._names:
@@ -52,17 +54,24 @@ class Destinations:
             self.folder.take_over([] if holds_input else self._names.values())
         for path in self._files.values():
             if not _is_stream(path):
-                _to_file(path, partial(self.folder.earlier.hide, [path.resolve()]))
+                _to_file(path, partial(self._earlier_files.hide, [path.resolve()]))
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if isinstance(error, InputError | Unavailable):
-            self.folder.earlier.restore()
+        if isinstance(error, MISTYPED):
+            self.spare_folder()
+            self._earlier_files.restore()
         self.begin()
 
     def begin(self) -> None:
         """The command is known to be well formed."""
         self.folder.earlier.discard()
+        self._earlier_files.discard()
+
+    def spare_folder(self) -> None:
+        """Leaves the directory of --out as it was."""
+        self.folder.earlier.restore()
+        self._names = {}
 
     def write_files(self, views: Views, *, streams: bool = True) -> None:
         for form, path in self._files.items():
@@ -80,9 +89,9 @@ class Destinations:
     def _writable(self, form: str, path: Path) -> Path:
         if os.path.realpath(path) in self._inputs:
             raise InputError(f"--{form} takes the file to write, and {path} is one to check.")
-        if path.suffix.lower() in (".yaml", ".yml", ".json") or path.is_dir():
+        if path.suffix.lower() in (".yaml", ".yml", ".json", ".py") or path.is_dir():
             raise InputError(
-                f"--{form} takes the file to write, and {path} is a directory or is named like a manifest."
+                f"--{form} takes the file to write, and {path} is a directory or is named like a manifest or a test."
             )
         return path
 

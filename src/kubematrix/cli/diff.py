@@ -40,7 +40,10 @@ def run(options: Namespace) -> int:
                 if (matrix / "results.json").exists() and not any(path.is_relative_to(matrix) for path in stored):
                     destinations.folder.earlier.folders.append(matrix)
         destinations.begin()
-        with pool_for(given) as pool, tempfile.TemporaryDirectory(prefix="kubematrix-diff-") as scratch:
+        with (
+            pool_for(given, destinations.logs) as pool,
+            tempfile.TemporaryDirectory(prefix="kubematrix-diff-") as scratch,
+        ):
             diff = comparison.run(pool, given.report or Path(scratch))
         destinations.write(views_of(diff, document(diff)))
     if not diff.complete:

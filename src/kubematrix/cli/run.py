@@ -32,9 +32,10 @@ def run(options: Namespace) -> int:
     from kubematrix.runner import run_tests
 
     baselines, arguments = load_baselines(given.baseline), replace(given, report=None).to_argv()
-    status, results, _ = run_tests([*arguments, *options.pytest_arguments], given.report or Path("reports"))
-    if results:
-        destinations.write({**matrix_views(results, baselines), "text": str})  # pytest has shown the text
+    with destinations:
+        status, results, _ = run_tests([*arguments, *options.pytest_arguments], given.report or Path("reports"))
+        if results:
+            destinations.write({**matrix_views(results, baselines), "text": str})  # pytest has shown the text
     return status
 
 

@@ -13,7 +13,7 @@ from kubematrix.manifests.prepare import read_all
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import parse_testable
 from kubematrix.options.flags import options_of
-from kubematrix.options.settings import backend_for, check_setup, pool_for
+from kubematrix.options.settings import backend_for, pool_for
 from kubematrix.upgrade import Options, rehearse, route
 from kubematrix.upgrade.document import document
 
@@ -61,10 +61,14 @@ def run(options: Namespace) -> int:
     backend = backend_for(replace(given, backend="native"))
     assert isinstance(backend, NativeBackend)
     releases = route(start, end, backend.resolve)
-    check_setup(backend, given.setup, releases)
-    with Destinations(options, given.report, "upgrade", options.paths) as destinations, pool_for(given) as pool:
-        destinations.begin()
-        report = rehearse(backend, releases, wishes, tell, pool)
+
+    def progress(line: str) -> None:
+        destinations.begin()  # the first line comes once a cluster is up
+        tell(line)
+
+    with Destinations(options, given.report, "upgrade", options.paths) as destinations:
+        with pool_for(given, destinations.logs) as pool:
+            report = rehearse(backend, releases, wishes, progress, pool)
         destinations.write(views_of(report, document(report)))
     return 2 if report.error or pool.problems else int(not report.quiet)
 

@@ -15,9 +15,9 @@ REMOVED = "[removed]"
 _TEXT_LIMIT = 3000
 _ENTRY_LIMIT = 60
 _SHORTEST_SECRET = 4
-_UNMISTAKABLE = 12
-"""A secret of this length is removed even from within a longer word."""
-_PLAIN_WORDS = {"true", "false", "null"}
+_COMMON = re.compile(r"[A-Za-z][a-z-]{,10}|[A-Z]{,5}|\d{,5}")
+"""A secret that looks like a word or a port turns up by chance too. Any other is removed even from within a word."""
+_LITERALS = {"true", "false", "null"}
 _SECRET_NAME = re.compile(r"(token|password|passwd|secret|private[-_]?key|client-key-data|api[-_]?key)$", re.IGNORECASE)
 _NAMES_A_SECRET = re.compile(r"existing\w*Secret")  # a Secret's name, which stays readable elsewhere
 _SECRET_TEXT = re.compile(
@@ -90,10 +90,10 @@ class Recorder:
         return text
 
     def scrub(self, text: str) -> str:
-        for secret in sorted(self._secrets - self._object_names, key=len, reverse=True):
-            if len(secret) >= _UNMISTAKABLE:
+        for secret in sorted(self._secrets.copy(), key=len, reverse=True):
+            if not _COMMON.fullmatch(secret):
                 text = text.replace(secret, REMOVED)
-            elif secret in text and secret.lower() not in _PLAIN_WORDS:
+            elif secret in text and secret not in self._object_names and secret.lower() not in _LITERALS:
                 text = re.sub(rf"(?:(?<![\w-])|(?<=\\[nrt])){re.escape(secret)}(?![\w-])", REMOVED, text)
         return _SECRET_TEXT.sub(REMOVED, text).encode(errors="replace").decode()
 

@@ -28,6 +28,7 @@ class _Found:
 
 
 def discover(sources: Sequence[Live], setup: Setup, *, together: bool = True) -> None:
+    """As in 0.1.0, with a pool of its own."""
     with Pool(limit=len(sources) if together else 1) as pool:
         take_snapshots(sources, setup, pool)
 

@@ -16,6 +16,14 @@ class Unavailable(KubematrixError):
     """A release or a program is unavailable."""
 
 
+class NoSuchRelease(Unavailable):
+    """Every source answered, and none has it."""
+
+
+MISTYPED = (InputError, NoSuchRelease)
+"""The command is wrong, as opposed to the machine or the network."""
+
+
 class ClusterError(KubematrixError):
     """A cluster didn't start, or broke. It says nothing about how Kubernetes behaves."""
 

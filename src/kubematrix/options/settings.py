@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
 
@@ -55,8 +56,8 @@ def own_options(options: Options) -> BackendOptions:
     return msgspec.convert(options, BackendOptions, from_attributes=True)
 
 
-def pool_for(options: Options) -> Pool:
-    return Pool(limit=options.max_clusters, keep=options.keep, report=options.report)
+def pool_for(options: Options, logs: Path | None = None) -> Pool:
+    return Pool(limit=options.max_clusters, keep=options.keep, logs=logs)
 
 
 def check_setup(backend: Backend, setup: Setup, releases: Iterable[Version]) -> None:

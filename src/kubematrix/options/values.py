@@ -82,7 +82,7 @@ class Options:
         """The flags that give this value again, as for a pytest of its own."""
         spelt: dict[str, Any] = vars(self) | {
             "shard": self.shard and "{}/{}".format(*self.shard),
-            "timeout_scale": f"{self.timeout_scale:f}",
+            "timeout_scale": f"{self.timeout_scale:.24f}",
             "feature_gates": format_switches(self.feature_gates),
             "component_flag": tuple(
                 f"{component}:{name}={value}"

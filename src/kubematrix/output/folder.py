@@ -43,9 +43,9 @@ class Earlier:
 
 
 class OutputFolder:
-    def __init__(self, path: Path, option: str) -> None:
-        """`option` is how the user names another directory."""
-        self.path, self._option = path, option
+    def __init__(self, path: Path, option: str, logs: str = "logs") -> None:
+        """`option` is how the user names another directory. `logs` is below it, and no other command's."""
+        self.path, self._option, self.logs = path, option, path / logs
         self.earlier = Earlier()
 
     def take_over(self, names: Iterable[str]) -> None:
@@ -55,13 +55,13 @@ class OutputFolder:
             self._refuse_foreign_links()
             tempfile.TemporaryFile(dir=self.path).close()  # now, and not after an hour's work
             self.earlier.hide(self.path / name for name in names)
-            self.earlier.folders = list(self.path.glob("logs/kubematrix-*"))
+            self.earlier.folders = list(self.logs.glob("kubematrix-*"))
 
     def write_files(self, files: Mapping[str, str | bytes]) -> None:
         with self._writing():
             for name, content in files.items():
                 write_atomically(self.path / name, content)
-            sudo.hand_back_report(self.path, *files)
+            sudo.hand_back_report(self.path, *files, self.logs.relative_to(self.path).as_posix())
 
     def _refuse_foreign_links(self) -> None:
         # Through another user's link, root would delete and overwrite files outside the report.

@@ -7,7 +7,7 @@ import pytest
 
 from kubematrix import backends
 from kubematrix.model.deadlines import set_timeout_scale
-from kubematrix.model.errors import KubematrixError
+from kubematrix.model.errors import MISTYPED, KubematrixError
 from kubematrix.options.settings import Settings, resolve
 from kubematrix.options.values import Options
 from kubematrix.plugin import messages
@@ -64,8 +64,9 @@ def _activate_controller(config: pytest.Config, options: Options) -> None:
     try:
         folder.begin(reversibly=True)
         settings, backend = resolve(options)
-    except KubematrixError:
-        folder.earlier.restore()
+    except BaseException as error:
+        was_written = (folder.path / "results.json").exists()
+        folder.earlier.restore() if was_written and isinstance(error, MISTYPED) else folder.earlier.discard()
         raise
     display = Display(enabled=config.option.verbose == 0)
     progress.use(display)

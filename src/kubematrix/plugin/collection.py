@@ -1,7 +1,8 @@
 """Turns each test that wants a cluster into one job for each version."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -53,16 +54,18 @@ class Collection:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None]:
-        try:
+        with _as_usage_error(items):
             declared = {item: one for item in items if (one := self._attach_job(item))}
             self._check_ids(items)
             # After a collection error, an id may be unknown only because its file is broken.
-            if not session.testsfailed:
+            if (self._settings.globs or self._settings.tags) and not session.testsfailed:
                 self._select(config, items, declared)
-        except KubematrixError as error:
-            items.clear()  # or a worker would still offer them, and their clusters would start
-            raise pytest.UsageError(str(error)) from None
         yield
+        if self._settings.shard and not session.testsfailed:  # last, so that it is cut from what -k has left
+            with _as_usage_error(items):
+                _take_shard(
+                    config, items, {item: declared[item] for item in items if item in declared}, *self._settings.shard
+                )
         jobs = [item.stash[JOB] for item in items if JOB in item.stash]
         share_clusters(jobs)
         if self._disposable and not self._settings.keep:
@@ -107,19 +110,33 @@ class Collection:
     def _select(
         self, config: pytest.Config, items: list[pytest.Item], declared: dict[pytest.Item, Declaration]
     ) -> None:
-        globs, tags, shard = self._settings.globs, self._settings.tags, self._settings.shard
-        tags_by_id = {one.behaviour.id: one.behaviour.tags for one in declared.values()}
-        chosen = selection.select(dict.fromkeys(self._unselected, ()) | tags_by_id, globs, tags)
-        if shard:
-            whole = {one.behaviour.id: one for one in declared.values() if one.behaviour.id in chosen}.values()
-            chosen, fingerprint = selection.shard_of(whole, *shard), selection.fingerprint(whole)
-            for item in declared:
-                item.stash[JOB].fingerprint = fingerprint
-        with_others = not globs and not tags and (not shard or shard[0] == 1)  # the tests that use no cluster
-        kept = [item for item in items if (declared[item].behaviour.id in chosen if item in declared else with_others)]
-        if len(kept) < len(items):
-            config.hook.pytest_deselected(items=list(set(items) - set(kept)))
-            items[:] = kept
+        tags_by_id = dict.fromkeys(self._unselected, ()) | {d.behaviour.id: d.behaviour.tags for d in declared.values()}
+        chosen = selection.select(tags_by_id, self._settings.globs, self._settings.tags)
+        _keep(config, items, [item for item, one in declared.items() if one.behaviour.id in chosen])
+
+
+def _take_shard(
+    config: pytest.Config, items: list[pytest.Item], declared: dict[pytest.Item, Declaration], index: int, count: int
+) -> None:
+    """The tests that use no cluster go to the first."""
+    chosen, fingerprint = selection.shard_of(declared.values(), index, count), selection.fingerprint(declared.values())
+    for item in declared:
+        item.stash[JOB].fingerprint = fingerprint
+    _keep(config, items, [i for i in items if (declared[i].behaviour.id in chosen if i in declared else index == 1)])
+
+
+def _keep(config: pytest.Config, items: list[pytest.Item], kept: list[pytest.Item]) -> None:
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
+
+
+@contextmanager
+def _as_usage_error(items: list[pytest.Item]) -> Iterator[None]:
+    try:
+        yield
+    except KubematrixError as error:
+        items.clear()  # or a worker would still offer them, and their clusters would start
+        raise pytest.UsageError(str(error)) from None
 
 
 def _serial_order(item: pytest.Item) -> tuple[Version, str, bool]:

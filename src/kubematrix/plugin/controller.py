@@ -30,16 +30,20 @@ class Controller:
         self._clusters, self._collector, self._display = fleet, ledger, display
         self._interruption = Interruption()
         self._other_failures = 0
-        self._is_typo: bool | None = None
-        """It selected no test, and nothing else went wrong. None until the session finishes."""
+        self._is_typo = False
+        """It selected no test, and nothing else went wrong."""
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None]:
         self._interruption.install()
         if self._display.enabled and (reporter := session.config.pluginmanager.getplugin("terminalreporter")):
             private.hide_progress(reporter)
-        with self._interruption.prevailing():
-            yield
+        try:
+            with self._interruption.prevailing():
+                yield
+        except pytest.UsageError:
+            self._collector.folder.earlier.restore()
+            raise
 
     def pytest_report_header(self) -> list[str]:
         results = self._collector.results
@@ -94,11 +98,8 @@ class Controller:
         writer.line(f"No test ran, so {path} is as it was." if self._is_typo else f"report: {path / 'index.html'}")
 
     def pytest_unconfigure(self) -> None:
-        was_interrupted = self._interruption.ending
         self._close()  # again, for a session that failed to start
-        if self._is_typo is None:
-            self._is_typo = not was_interrupted
-            self._settle_folder()
+        self._collector.folder.earlier.discard()
         self._interruption.restore()
 
     def _settle_folder(self) -> None:

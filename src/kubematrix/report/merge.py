@@ -23,7 +23,7 @@ class Part(NamedTuple):
 
 def merge(parts: Sequence[Part]) -> Results:
     """The same whatever the order of the parts. Where they disagree, the worse cell stands and the run fails."""
-    parts = _distinct(parts)
+    parts = _distinct(Part(name, _without_lost_shards(run)) for name, run in parts)
     if len(parts) == 1:
         return _with_lost_shards(msgspec.json.decode(msgspec.json.encode(parts[0].results), type=Results))
     runs = [part.results for part in parts]
@@ -66,10 +66,17 @@ def tested(results: Results, wanted: Version) -> bool:
 
 
 def _with_lost_shards(merged: Results) -> Results:
-    lost = merged.missing_shards()
-    merged.problems += [line for line in lost if line not in merged.problems]
-    merged.complete = merged.complete and not lost
+    if lost := merged.missing_shards():
+        merged.problems += lost + ["its run is incomplete"] * (not merged.complete and not merged.problems)
+        merged.complete = False
     return merged
+
+
+def _without_lost_shards(run: Results) -> Results:
+    """Undoes that for an earlier merge, as this one may bring them."""
+    lost = run.missing_shards()
+    others = [problem for problem in run.problems if problem not in lost]
+    return run if others == run.problems else replace(run, problems=others, complete=not others)
 
 
 def _distinct(parts: Iterable[Part]) -> list[Part]:

@@ -66,7 +66,8 @@ def ip(busybox: str, *commands: str, pid: int | None = None) -> None:
         done = subprocess.run(
             [busybox, "ip", *command.split()],
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             preexec_fn=(lambda: linux.enter(pid, "net")) if pid else None,
         )
         if done.returncode:
