@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from kubematrix.cli import main
 from kubematrix.report import store
 
