@@ -146,7 +146,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [gate-flip, broken-cluster, fault-campaign]
+        script: [coverage, gate-flip, broken-cluster, fault-campaign]
     container:
       image: python:3.11-bookworm
       options: --privileged --cgroupns=host --init

@@ -3,10 +3,14 @@
 import re
 
 
+def gate_command(setting):
+    return ["kube-apiserver", f"--feature-gates={setting}"]
+
+
 def try_gate(cluster, setting):
     """For a setting such as "Name=false": "accepted", "locked" or "unknown"."""
     # The port is invalid, so it ends after it has read the gates, before it opens or writes anything.
-    output = cluster.run("kube-apiserver", f"--feature-gates={setting}", "--secure-port=-1", "--cert-dir=/dev/null")
+    output = cluster.run(*gate_command(setting), "--secure-port=-1", "--cert-dir=/dev/null")
     said, gate = output.stdout + output.stderr, setting.partition("=")[0]
     if re.search(rf"cannot set feature gate {gate} to \w+, feature is locked", said):
         return "locked"

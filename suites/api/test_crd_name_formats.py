@@ -11,6 +11,8 @@ BAD = [("short", "a.b"), ("short", "a" * 64), ("long", "A_b")]
     needs=["cluster-changes"],
     docs="https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/#validation",
     breaking=True,
+    remedy="Correct the custom resources whose values in such fields are no valid names, or drop the format from the "
+    "CRD.",
     seconds=3,
 )
 def test_crd_name_formats(cluster, namespace, observed):

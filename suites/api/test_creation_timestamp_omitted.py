@@ -7,6 +7,7 @@ import yaml
     default="1.34",
     docs="https://github.com/kubernetes/kubernetes/blob/master/CHANGELOG/CHANGELOG-1.34.md",
     breaking=True,
+    remedy="Stop expecting creationTimestamp: null in golden files and diffs.",
     seconds=1,
 )
 def test_creation_timestamp_omitted(namespace, observed):

@@ -10,6 +10,7 @@ import pytest
         "https://kep.k8s.io/3352",
     ],
     breaking=True,
+    remedy="Update clients that ask for aggregated discovery as v2beta1, or accept their slower discovery.",
     seconds=1,
 )
 def test_discovery_v2beta1_removed(cluster, observed):

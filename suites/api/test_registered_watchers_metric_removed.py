@@ -16,6 +16,7 @@ WATCHES = 5
     needs=["cluster-changes"],
     docs="https://kubernetes.io/docs/concepts/cluster-administration/system-metrics/#metric-lifecycle",
     breaking=True,
+    remedy="Query apiserver_longrunning_requests in dashboards and alerts.",
     seconds=3,
 )
 def test_registered_watchers_metric_removed(cluster, namespace, observed):

@@ -9,6 +9,7 @@ import pytest
     stable="1.24",
     docs="https://kep.k8s.io/1164",
     breaking=True,
+    remedy="Update controllers and provisioners that read metadata.selfLink.",
     seconds=1,
 )
 def test_self_link_removed(namespace, observed):

@@ -3,8 +3,9 @@ import time
 import pytest
 
 from kubematrix.parts.background import repeating
+from kubematrix.testing import Gates
 
-from .gates import try_gate
+from .gates import gate_command, try_gate
 from .metrics import Metrics, require_one_server
 from .widgets import Widgets
 
@@ -18,6 +19,8 @@ WIDGETS, ROUNDS = 12, 4
     needs=["binaries", "cluster-changes"],
     docs="https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates/",
     breaking=True,
+    affects=Gates(("WatchFromStorageWithoutResourceVersion",), True),
+    remedy="Remove the gate from the API server's --feature-gates.",
     seconds=4,
 )
 def test_watch_from_storage_locked_off(cluster, namespace, observed):
@@ -32,6 +35,9 @@ def test_watch_from_storage_locked_off(cluster, namespace, observed):
     if answer == "unknown" and "--emulated-version" not in cluster.run("kube-apiserver", "--help").stdout:
         return observed.absent("there is no such gate yet")
 
+    observed.affected(
+        gate_command("WatchFromStorageWithoutResourceVersion=true"), control=gate_command("AllAlpha=true")
+    )
     require_one_server(cluster)
     widgets = Widgets(cluster, namespace)
     for number in range(WIDGETS):

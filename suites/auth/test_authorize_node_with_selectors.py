@@ -14,6 +14,8 @@ from .reviews import NODE, list_as_node
     stable="1.34",
     docs=["https://kubernetes.io/docs/reference/access-authn-authz/node/", "https://kep.k8s.io/4601"],
     breaking=True,
+    remedy="Have agents that use a node's credentials list with a field selector on their node, or give them a "
+    "service account.",
     seconds=1,
 )
 def test_authorize_node_with_selectors(cluster, observed):

@@ -1,6 +1,8 @@
 import pytest
 
-from ..api.gates import try_gate
+from kubematrix.testing import Gates
+
+from ..api.gates import gate_command, try_gate
 from .reviews import NODE, list_as_node, review_list
 
 GATES = ["AuthorizeWithSelectors", "AuthorizeNodeWithSelectors"]
@@ -12,10 +14,13 @@ GATES = ["AuthorizeWithSelectors", "AuthorizeNodeWithSelectors"]
     needs=["binaries"],
     docs="https://kep.k8s.io/4601",
     breaking=True,
+    affects=Gates(tuple(GATES), False),
+    remedy="Remove both gates from --feature-gates.",
     apart=True,
 )
 def test_selector_gates_locked(cluster, observed):
     """The API server MUST refuse to start with AuthorizeWithSelectors or AuthorizeNodeWithSelectors turned off."""
+    observed.affected(*(gate_command(f"{gate}=false") for gate in GATES), control=gate_command(f"{GATES[0]}=true"))
     answers = {try_gate(cluster, f"{gate}=false") for gate in GATES}
     if answers == {"accepted"}:
         return observed.absent("both gates can be turned off")

@@ -12,6 +12,7 @@ from .common_name import reaches_webhook
         "https://go.dev/doc/go1.15#commonname",
     ],
     breaking=True,
+    remedy="Issue the webhook's certificate again, with its Service's name as a subject alternative name.",
 )
 def test_webhook_certificate_san(cluster, namespace, observed):
     """The API server MUST NOT call a webhook whose certificate names the host only as its common name.

@@ -13,6 +13,7 @@ from .common_name import reaches_webhook
     docs="https://go.dev/doc/go1.17#crypto/x509",
     setup=Setup(env={"apiserver": {"GODEBUG": "x509ignoreCN=0"}}),
     breaking=True,
+    remedy="Issue the webhook's certificate again, with its Service's name as a subject alternative name.",
 )
 def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):
     """GODEBUG=x509ignoreCN=0 MUST NOT make the API server call a webhook whose certificate has no SAN.

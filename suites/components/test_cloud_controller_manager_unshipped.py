@@ -11,6 +11,7 @@ from .archives import observe_unshipped
         "https://github.com/kubernetes/kubernetes/pull/81029",
     ],
     breaking=True,
+    remedy="Take the cloud controller manager from your cloud's own project.",
     seconds=20,
     unverified="It has run only on archives made for the purpose, never on the official ones.",
 )

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from kubematrix.parts.fake_nodes import fake_nodes, taint_keys
-from kubematrix.testing import condition, dig
+from kubematrix.testing import Field, PodsWith, condition, dig
 
 from .kubeadm import mark_control_plane
 
@@ -14,6 +16,8 @@ NEW, OLD = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/mas
     needs=["controllers", "binaries", "machines", "cluster-changes"],
     docs=["https://kubernetes.io/docs/reference/labels-annotations-taints/", "https://kep.k8s.io/2067"],
     breaking=True,
+    affects=PodsWith("tolerations[].key", re.escape(OLD), unless=Field("tolerations[].key", re.escape(NEW))),
+    remedy="Tolerate node-role.kubernetes.io/control-plane as well.",
     seconds=5,
 )
 def test_control_plane_taint(cluster, namespace, observed, tmp_path):
@@ -39,5 +43,6 @@ def test_control_plane_taint(cluster, namespace, observed, tmp_path):
         assert is_bound("both", OLD, NEW)
         if is_bound("old", OLD):
             return observed.absent("tolerating the master taint was enough")
+        observed.affected(namespace.get("Pod", "old"), control=namespace.get("Pod", "both"))
     assert NEW in taint_keys(marked)
     return observed.present()

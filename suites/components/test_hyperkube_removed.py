@@ -11,6 +11,7 @@ from .archives import observe_unshipped
         "https://github.com/kubernetes/kubernetes/pull/88676",
     ],
     breaking=True,
+    remedy="Run each component's own binary or image.",
     seconds=20,
     unverified="It has run only on archives made for the purpose, never on the official ones.",
 )

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from kubematrix.testing import ObjectsWith
+
 HEADER = {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyConfiguration"}
 
 
@@ -15,6 +17,8 @@ HEADER = {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyCo
         "https://github.com/kubernetes/kubernetes/pull/57962",
     ],
     breaking=True,
+    affects=ObjectsWith("featureGates", r"\w+=.*", kind="KubeProxyConfiguration"),
+    remedy="Write featureGates as a map.",
     apart=True,
 )
 def test_kube_proxy_feature_gates_map(cluster, observed, tmp_path):
@@ -36,4 +40,7 @@ def test_kube_proxy_feature_gates_map(cluster, observed, tmp_path):
     assert not as_string.ok and "featuregates" in as_string.stderr.lower(), as_string
     assert as_map.ok, as_map
     assert re.search(r"^featureGates:\n +AllAlpha: false$", written.read_text(), re.MULTILINE), written.read_text()
+    observed.affected(
+        HEADER | {"featureGates": "AllAlpha=false"}, control=HEADER | {"featureGates": {"AllAlpha": False}}
+    )
     return observed.present()

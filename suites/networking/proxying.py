@@ -1,8 +1,9 @@
 """Finds out whether kube-proxy takes its backends from EndpointSlices or from Endpoints."""
 
-from kubematrix.testing import dig
+from kubematrix.testing import ObjectsWith, dig
 
 CONFIRMATIONS = 3
+UNMIRRORED = ObjectsWith('metadata.labels."endpointslice.kubernetes.io/skip-mirror"', "true", kind="Endpoints")
 SLICES = {"by-slice": "answered", "by-endpoints": "refused"}
 ENDPOINTS = {"by-slice": "refused", "by-endpoints": "answered"}
 
@@ -39,4 +40,6 @@ def observe_source_of_backends(namespace, observed, connect):
         assert connect(addresses[silent]) != "answered", "kube-proxy routes by both sources"
     if seen == ENDPOINTS:
         return observed.absent("only the Service that is backed by Endpoints answers")
+    unmirrored = namespace.get("Endpoints", "by-endpoints")
+    observed.affected(unmirrored, control=unmirrored | {"metadata": {"name": "mirrored"}})
     return observed.present()

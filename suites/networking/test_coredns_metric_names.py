@@ -15,6 +15,7 @@ OLD = {"coredns_dns_request_count_total", "coredns_dns_response_rcode_count_tota
     follows="control-plane",
     docs=NOTES,
     breaking=True,
+    remedy="Use the new names in dashboards and alerts.",
     seconds=7,
     unverified="It has been absent only by the tag in kubeadm's list: no CoreDNS before 1.7 has run.",
 )

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from kubematrix.parts.coredns import clusters_own_image
-from kubematrix.testing import dig
+from kubematrix.testing import ObjectsWith, dig
 
 from .coredns import NOTES, create_coredns, releases_own_pods, stand_in_for_kubeadms
 
@@ -18,6 +18,8 @@ PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}
     follows="control-plane",
     docs=NOTES,
     breaking=True,
+    affects=ObjectsWith("data.Corefile", r"(.*\n)?\s*upstream\b.*", kind="ConfigMap"),
+    remedy="Delete the option upstream from the Corefile.",
     seconds=12,
     unverified="It has been absent only by the tag in kubeadm's list: no CoreDNS before 1.7 has run.",
 )
@@ -51,4 +53,5 @@ def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
     assert "unknown property 'upstream'" in namespace.logs("with")
     corefile = dig(cluster.in_namespace("kube-system").find("ConfigMap", "coredns"), "data.Corefile", "")
     assert not re.search(r"^\s*upstream\b", corefile, re.MULTILINE), "CoreDNS won't survive its next restart"
+    observed.affected(namespace.get("ConfigMap", "with"), control=namespace.get("ConfigMap", "without"))
     return observed.present()

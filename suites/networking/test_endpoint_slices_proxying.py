@@ -1,6 +1,6 @@
 import pytest
 
-from .proxying import observe_source_of_backends
+from .proxying import UNMIRRORED, observe_source_of_backends
 from .traffic import connect, refusals_on
 
 
@@ -15,6 +15,8 @@ from .traffic import connect, refusals_on
     follows="node",
     docs=["https://kubernetes.io/docs/concepts/services-networking/endpoint-slices/", "https://kep.k8s.io/752"],
     breaking=True,
+    affects=UNMIRRORED,
+    remedy="Write EndpointSlices for Services without a selector, or let their Endpoints be mirrored.",
     seconds=7,
 )
 def test_endpoint_slices_proxying(cluster, namespace, observed):

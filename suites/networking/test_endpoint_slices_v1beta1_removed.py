@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import ApiVersion
+
 from .slices import NOWHERE, addresses_in, slices_path
 
 
@@ -8,6 +10,8 @@ from .slices import NOWHERE, addresses_in, slices_path
     default="1.25",
     docs="https://kubernetes.io/docs/reference/using-api/deprecation-guide/#endpointslice-v125",
     breaking=True,
+    affects=ApiVersion("discovery.k8s.io/v1beta1", ("EndpointSlice",)),
+    remedy="Use discovery.k8s.io/v1, where topology gives way to nodeName and zone.",
 )
 def test_endpoint_slices_v1beta1_removed(namespace, observed):
     """discovery.k8s.io/v1beta1 MUST no longer serve EndpointSlices, while v1 does."""
@@ -19,4 +23,5 @@ def test_endpoint_slices_v1beta1_removed(namespace, observed):
 
     assert beta.status == 404, beta
     assert created["apiVersion"] == "discovery.k8s.io/v1"
+    observed.affected(created | {"apiVersion": "discovery.k8s.io/v1beta1"}, control=created)
     return observed.present()

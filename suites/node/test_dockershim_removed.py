@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import Flags
+
 from .dockershim import FLAGS, accepted_flags
 
 
@@ -9,6 +11,8 @@ from .dockershim import FLAGS, accepted_flags
     needs=["binaries"],
     docs=["https://kubernetes.io/blog/2022/02/17/dockershim-faq/", "https://kep.k8s.io/2221"],
     breaking=True,
+    affects=Flags("kubelet", ("docker-endpoint", "network-plugin")),
+    remedy="Move the nodes to containerd, CRI-O or cri-dockerd, and drop these flags.",
     apart=True,
     seconds=2,
 )
@@ -24,4 +28,7 @@ def test_dockershim_removed(cluster, observed):
     if listed == list(FLAGS):
         return observed.absent("both are listed and accepted")
     assert not listed
+    observed.affected(
+        *(["kubelet", f"{flag}=x"] for flag in FLAGS), control=["kubelet", "--container-runtime-endpoint=x"]
+    )
     return observed.present()

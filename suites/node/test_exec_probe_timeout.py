@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import Field, PodsWith, dig
 
 PROBE = ["sh", "-c", "sleep 3; echo >> /tmp/finished"]
 ROUNDS = 3
@@ -18,6 +18,10 @@ ROUNDS = 3
         "https://kep.k8s.io/1972",
     ],
     breaking=True,
+    affects=PodsWith(
+        "containers[].livenessProbe.exec", unless=Field("containers[].livenessProbe.timeoutSeconds", "[2-9]|\\d{2,}")
+    ),
+    remedy="Give each exec probe a timeoutSeconds that its command keeps to.",
     seconds=14,
 )
 def test_exec_probe_timeout(cluster, namespace, observed):
@@ -57,4 +61,5 @@ def test_exec_probe_timeout(cluster, namespace, observed):
     if (seen := namespace.until("the kubelet's verdict on the slow probe", outcome)) != "restarted":
         return observed.absent(seen)
     namespace.until("the event about the failed probe", lambda: reports("Liveness probe failed"))
+    observed.affected(namespace.get("Pod", "hurried"), control=namespace.get("Pod", "control"))
     return observed.present()

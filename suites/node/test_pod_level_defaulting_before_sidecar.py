@@ -22,6 +22,7 @@ def add_sidecar(request):
     needs=["machines", "cluster-changes"],
     docs=DOCS,
     breaking=True,
+    remedy="Give pods with spec.resources an explicit request that leaves room for injected sidecars.",
     seconds=3,
 )
 def test_pod_level_defaulting_before_sidecar(cluster, namespace, observed):

@@ -22,6 +22,7 @@ FINALIZER = "kubernetes.io/pv-controller"
         "https://kep.k8s.io/2644",
     ],
     breaking=True,
+    remedy="Set the policy Retain on volumes whose storage must outlive their deletion.",
     seconds=15,
 )
 def test_honor_pv_reclaim_policy(cluster, namespace, observed):

@@ -1,5 +1,9 @@
 import pytest
 
+from kubematrix.testing import Gates
+
+from ..api.gates import gate_command
+
 GATE = "JobPodReplacementPolicy"
 # The gates are read first. The port then ends the program, before it listens or dials.
 DOOMED = ("--secure-port=-1", "--cert-dir=.", "--advertise-address=192.0.2.1")
@@ -15,6 +19,8 @@ GOT_PAST_THE_GATES = "--secure-port -1 must be between"
         "https://kep.k8s.io/3939",
     ],
     breaking=True,
+    affects=Gates((GATE,), False),
+    remedy="Remove the gate from --feature-gates.",
 )
 def test_job_pod_replacement_gate_locked(cluster, namespace, observed):
     """The API server MUST refuse to start with JobPodReplacementPolicy turned off.
@@ -23,6 +29,7 @@ def test_job_pod_replacement_gate_locked(cluster, namespace, observed):
     cluster keeps the Job's field, and counts its terminating pods, tells the two apart.
     """
     run = cluster.run("kube-apiserver", f"--feature-gates={GATE}=false", *DOOMED)
+    observed.affected(gate_command(f"{GATE}=false"), control=gate_command(f"{GATE}=true"))
     said = run.stdout + run.stderr
     assert not run.ok, said
     if f"cannot set feature gate {GATE} to false, feature is locked to true" in said:

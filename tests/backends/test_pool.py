@@ -80,11 +80,13 @@ def test_closing_a_pool_cancels_its_own_work_and_no_others():
     assert [one.stop.call_count for one in backend.made] == [1] * 3
 
 
-def test_ctrl_c_while_logs_are_saved_still_ends_the_cluster(tmp_path):
+def test_ctrl_c_while_logs_are_saved_still_ends_the_cluster(tmp_path, request):
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGUSR1, before))
     backend, interrupted = Stub(), threading.Event()
 
     def export_logs(_):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
         interrupted.wait(60)
 
     with Pool(logs=tmp_path) as pool:

@@ -3,10 +3,10 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from kubematrix.check.views import html, junit, markdown, terminal
 
 from kubematrix.binaries.releases import Releases
 from kubematrix.check.results import Checked, Entry, Finding
+from kubematrix.check.views import html, junit, markdown, terminal
 from kubematrix.cli import check, main
 from kubematrix.manifests import Remark
 from tests.support.product import KUBEMATRIX, kubematrix

@@ -3,14 +3,14 @@
 import json
 
 import msgspec
-from kubematrix.bisect.views import FORMAT
-from kubematrix.plugin.fleet import Fleet
-from kubematrix.report.page import ASSETS, TEMPLATES, render_page
-from kubematrix.upgrade.text import as_text
 
+from kubematrix.bisect.views import FORMAT
 from kubematrix.cli import shared
 from kubematrix.plugin import settings
+from kubematrix.plugin.fleet import Fleet
+from kubematrix.report.page import ASSETS, TEMPLATES, render_page
 from kubematrix.upgrade.findings import Report
+from kubematrix.upgrade.text import as_text
 from tests.compat.test_stored_files import STORED
 
 

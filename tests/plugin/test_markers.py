@@ -47,3 +47,22 @@ def test_set_up_and_call_share_one_deadline_and_teardown_has_its_own(project, tm
     run, _ = project("-n0", "--k8s-timeout=1", "-k", "1.34")
     assert run.cells == {("test_own.py::test_both", "1.34"): "error", ("test_own.py::test_teardown", "1.34"): "present"}
     assert "the test took more than 1 s" in run.stdout
+
+
+AFFECTS = """
+import pytest
+from kubematrix.testing import Flags
+
+@pytest.mark.parametrize("flag", ["old", "other"])
+@pytest.mark.behaviour("own/flag", needs=[], breaking=True, affects=Flags("kubelet", ("old",)))
+def test_flag(observed, flag):
+    observed.affected(["kubelet", f"--{flag}"], control=["kubelet", "--new"])
+    observed.present()
+"""
+
+
+def test_a_rule_that_its_test_does_not_bear_out_is_an_error(project, tmp_path):
+    (tmp_path / "test_own.py").write_text(AFFECTS)
+    run, _ = project("-n1")
+    assert [run.cells[f"own/flag[{flag}]", "1.34"] for flag in ("old", "other")] == ["present", "error"], run
+    assert run.results["behaviours"][0]["affects"] == [{"type": "flags", "program": "kubelet", "names": ["old"]}]

@@ -97,3 +97,23 @@ def test_only_a_typo_brings_the_last_report_back(project, tmp_path, fault, stays
     run, _ = project("-n0")
     assert (run.status != 0, run.results["complete"]) == (True, stays), run
     assert not list((tmp_path / "reports").glob(".*"))
+
+
+CHANGES = """
+import pytest
+
+@pytest.mark.behaviour("own/arrives", needs=[], default="1.34", gate="G", alpha="1.30", seconds=400)
+def test_arrives(cluster, observed): observed.present() if cluster.version.at_least("1.34") else observed.absent()
+
+@pytest.mark.behaviour("own/old", needs=[], default="1.33")
+def test_old(cluster): pass
+"""
+
+
+def test_changed_takes_what_should_differ_and_a_long_run_says_so(project, tmp_path):
+    (tmp_path / "test_own.py").write_text(CHANGES)
+    run, _ = project("-n1", "--k8s-changed=1.33..1.34")
+    assert (run.status, rows(run)) == (0, ["arrives"]), run
+    assert "2 tests will take about 7 minutes. To run fewer: --k8s-changed" in run.stdout
+    for span, says in (("1.34..1.35", "Widen the range"), ("1.34", "Write two versions"), ("1.34..1.33", "backwards")):
+        assert says in project("-n0", f"--k8s-changed={span}")[0].stderr

@@ -10,9 +10,10 @@ from typing import Any
 import pytest
 
 from kubematrix.catalogue.marker import Declaration, declaration
-from kubematrix.catalogue.selection import select, shard_of
+from kubematrix.catalogue.selection import changing, select, shard_of
 from kubematrix.files import bundled, checkout
 from kubematrix.model.errors import InputError
+from kubematrix.model.versions import Range
 
 _CASE = re.compile(r"[\w./-]+", re.ASCII)
 
@@ -28,12 +29,18 @@ def bundled_declarations() -> list[Declaration]:
     return sorted(found, key=lambda declared: declared.behaviour.id)
 
 
-def selected(globs: Sequence[str], tags: Sequence[str] = (), shard: tuple[int, int] | None = None) -> list[Declaration]:
+def selected(
+    globs: Sequence[str], tags: Sequence[str] = (), shard: tuple[int, int] | None = None, changed: Range | None = None
+) -> list[Declaration]:
     """Those that a run with these options takes."""
-    everything = bundled_declarations()
-    ids = select({one.behaviour.id: one.behaviour.tags for one in everything}, globs, tags)
-    ids = shard_of((one for one in everything if one.behaviour.id in ids), *shard) if shard else ids
-    return [one for one in everything if one.behaviour.id in ids]
+    found = bundled_declarations()
+
+    def only(ids: set[str]) -> list[Declaration]:
+        return [one for one in found if one.behaviour.id in ids]
+
+    found = only(select({one.behaviour.id: one.behaviour.tags for one in found}, globs, tags))
+    found = only(changing(found, changed, {})) if changed else found
+    return only(shard_of(found, *shard)) if shard else found
 
 
 def suite_modules(pattern: str) -> Iterator[ModuleType]:

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 import pytest
 
+from kubematrix.model.affects import Rule
 from kubematrix.model.behaviours import Behaviour, Timeline, check_needs, tags_of
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.known import KnownBug, KnownFailure
@@ -68,6 +69,10 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         must: str | None = None,
         known: KnownBug | Sequence[KnownBug] = (),
         unverified: str = "",
+        introduced: str | None = None,
+        affects: Rule | Sequence[Rule] = (),
+        remedy: str = "",
+        covers: Names = (),
     ) -> Declaration:
         if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
             raise InputError(f"{id!r} can't be a behaviour's id. Write it as area/name.")
@@ -82,11 +87,19 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             also_gates=_names(also_gates),
             backported=_names(backported),
             withdrawn=_names(withdrawn),
+            introduced=introduced,
         )
         if bundled and (fault := timeline.nonsense()):
             raise InputError(f"the timeline makes no sense: {fault}.")
         if wrong := [tag for tag in _names(tags) if not re.fullmatch(r"[\w.-]+", str(tag))]:
             raise InputError(f"{wrong[0]!r} can't be a tag. Use letters, digits, dots and hyphens.")
+        rules = tuple(affects) if isinstance(affects, Sequence) else (affects,)
+        if not all(isinstance(rule, Rule) for rule in rules):
+            raise InputError("affects takes a rule of kubematrix.testing, such as PodsWith, or a list of them.")
+        if rules and not breaking:
+            raise InputError("only a breaking behaviour affects anything. Add breaking=True.")
+        if bundled and breaking and not remedy:
+            raise InputError("a breaking behaviour needs a remedy: what those whom it breaks should do.")
         parameters = re.search(r"\[.*\]$", test)
         row = Behaviour(
             id=f"{id}{parameters[0] if parameters else ''}" if id else test,
@@ -99,6 +112,9 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             test="" if bundled else test,
             tags=tags_of(id or "", breaking, _names(tags)),
             unverified=unverified,
+            affects=rules,
+            remedy=remedy,
+            covers=_names(covers),
         )
         if follows not in (None, *get_args(Follows)):
             raise unknown_choice("value of follows", str(follows), get_args(Follows))

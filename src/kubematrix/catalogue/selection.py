@@ -1,4 +1,4 @@
-"""Which behaviours a run, a list or a diff takes: by id, by tag and by shard."""
+"""Which behaviours a run, a list or a diff takes: by id, tag, change and shard."""
 
 import hashlib
 from collections import defaultdict
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from kubematrix.model.errors import InputError, unknown_choice
+from kubematrix.model.versions import Range
 
 if TYPE_CHECKING:
     from kubematrix.catalogue.marker import Declaration
@@ -34,6 +35,24 @@ def select(tags_by_id: Mapping[str, Collection[str]], globs: Sequence[str], tags
     if tags and not (chosen := {id for id in chosen if set(tags).intersection(tags_by_id[id])}):
         raise InputError(f"no behaviour of {', '.join(globs)} has the tag {' or '.join(tags)}. Leave one option out.")
     return chosen
+
+
+def changing(declarations: Iterable["Declaration"], span: Range, gates: Mapping[str, bool]) -> set[str]:
+    """The ids whose expectation differs between the two ends. `gates` are the user's."""
+    found = {
+        one.behaviour.id
+        for one in declarations
+        if len(
+            {
+                one.behaviour.timeline.expected(end, one.setup_for(end).gates | dict(gates))
+                for end in (span.first, span.last)
+            }
+        )
+        > 1
+    }
+    if not found:
+        raise InputError(f"none of these behaviours should differ from {span.first} to {span.last}. Widen the range.")
+    return found
 
 
 def shard_of(declarations: Iterable["Declaration"], index: int, count: int) -> set[str]:

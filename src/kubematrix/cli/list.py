@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     given = read_options(options)
     globs = [*given.behaviour, *filter(None, [options.glob])]
-    rows = [declared.behaviour for declared in selected(globs, given.tag, given.shard)]
+    rows = [declared.behaviour for declared in selected(globs, given.tag, given.shard, given.changed)]
     table = Section(table=Table(_HEAD, [*map(_cells, rows)]))
     document = Document("list", "Bundled behaviours", counted(len(rows), "behaviour"), "info", sections=[table])
     Destinations(options).write(views_of([msgspec.to_builtins(row) | {"tags": row.tags} for row in rows], document))

@@ -9,6 +9,7 @@ import pytest
 
 from kubematrix.cli.arguments import add_forms, add_options, read_options
 from kubematrix.cli.destinations import Destinations
+from kubematrix.cli.output import tell
 from kubematrix.files import bundled, cache_folder
 from kubematrix.model.errors import InputError
 from kubematrix.options.flags import OPTIONS
@@ -21,7 +22,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    given, destinations = read_options(options), Destinations(options)
+    try:
+        given, destinations = read_options(options), Destinations(options)
+    except InputError as error:  # with pytest's status, as for the errors that it finds itself
+        tell(f"ERROR: {error}")
+        return pytest.ExitCode.USAGE_ERROR
     if not given.names_a_cluster:
         raise InputError("name a version to test, as in: kubematrix run --k8s-version 1.34")
     if destinations.form == "text" and not options.html:

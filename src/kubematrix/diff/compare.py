@@ -72,7 +72,7 @@ def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
         subject=id,
         before=_word(old),
         after=_word(new),
-        breaking=new.outcome != "pass" or old.observed == "present" or (arrives and new.breaking),
+        breaking=new.outcome != "pass" or (arrives if new.breaking else old.observed == "present"),
         note=" ".join([new.must or old.must, *(f"({word} on the {name} side)" for name, word in caveats)]),
     )
 

@@ -14,7 +14,7 @@ from kubematrix.model.versions import Version
 from kubematrix.options.settings import check_setup
 from kubematrix.options.values import Options
 
-_OF_EVERY_RUN = ("behaviour", "tag", "feature_gates", "component_flag", "keep", "max_clusters", "timeout")
+_OF_EVERY_RUN = ("behaviour", "tag", "changed", "feature_gates", "component_flag", "keep", "max_clusters", "timeout")
 """The others concern a side's back end."""
 
 
@@ -29,6 +29,8 @@ class Comparison:
         )
         self._options, self._sides = options, [one.side if isinstance(one, Live) else one for one in found]
         self._live, stored = [one for one in found if isinstance(one, Live)], [o for o in found if isinstance(o, Side)]
+        if options.changed and stored:
+            raise InputError("--k8s-changed chooses what to run, and a stored side has run. Leave it out.")
         for side in stored:
             if not with_behaviours:
                 side.behaviours = None
@@ -42,10 +44,10 @@ class Comparison:
             )
         for source in self._live:
             check_setup(source.backend, options.setup, [Version.parse(source.side.version)])
-        if self._live and (options.behaviour or options.tag):
+        if self._live and (options.behaviour or options.tag or options.changed):
             from kubematrix.catalogue.bundled import selected
 
-            selected(options.behaviour, options.tag)
+            selected(options.behaviour, options.tag, changed=options.changed)
 
     def run(self, pool: Pool, folder: Path) -> Diff:
         """The reports of the behaviours' runs go below `folder`."""
@@ -56,7 +58,10 @@ class Comparison:
         if self._live and self._with_behaviours:
             own: dict[str, Any] = {key: getattr(self._options, key) for key in _OF_EVERY_RUN}
             behaviours.run_behaviours(self._live, Options(**own).to_argv(), folder)
-        return compare(*self._sides)
+        diff = compare(*self._sides)
+        if span := self._options.changed:
+            diff.notes.append(f"Only the behaviours that should differ in {span} ran, so no regression could show.")
+        return diff
 
 
 def _check_options(words: Sequence[str], options: Options, with_behaviours: bool) -> None:
@@ -66,5 +71,5 @@ def _check_options(words: Sequence[str], options: Options, with_behaviours: bool
         )
     if options.context and "existing" not in words:
         raise InputError("to compare your own cluster, name it as a side: kubematrix diff 1.34 existing")
-    if (options.behaviour or options.tag) and not with_behaviours:
-        raise InputError("--k8s-behaviour and --k8s-tag choose behaviours, and --no-behaviours leaves them out.")
+    if (options.behaviour or options.tag or options.changed) and not with_behaviours:
+        raise InputError("one option chooses behaviours, and --no-behaviours leaves them out. Keep one.")

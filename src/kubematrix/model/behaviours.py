@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from kubematrix.model.affects import Rule
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.needs import NEEDS
 from kubematrix.model.versions import Version
@@ -33,11 +34,13 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Patches of minors before `default`: from each, to the end of its minor, it is there by default."""
     withdrawn: tuple[str, ...] = ()
     """Patches from which, to the end of their minor, it is no longer there by default."""
+    introduced: str | None = None
+    """For a removal: the first minor that had the removed thing. Older ones lack it too, and so count as present."""
 
     def __post_init__(self) -> None:
         stages = [minor for minor in (self.alpha, self.default, self.stable) if minor is not None]
-        if self.until:
-            Version.parse(self.until)
+        for minor in filter(None, (self.until, self.introduced)):
+            Version.parse(minor)
         for minor in self.off:
             if Version.parse(minor).patch is not None:
                 raise InputError(f"off takes whole minors, and {minor} is a patch. Name it in withdrawn.")
@@ -58,6 +61,8 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             "off needs the gate that was off": self.off and not self.gate,
             "with alpha and stable, name the default too": alpha and self.stable and not default,
             "until must come after alpha and default": until and any(v and until <= v for v in (alpha, default)),
+            "introduced must come before default": self.introduced
+            and not (default and Version.parse(self.introduced) < default),
             "stable must come before until": until and self.stable and until <= Version.parse(self.stable),
             "off takes minors after default, and before stable and until": not all(
                 default
@@ -72,6 +77,8 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Where it stands on this version. "alpha" is any stage at which it is off behind its gate."""
         if self.until and version.at_least(self.until):
             return "absent"
+        if self.introduced and not version.at_least(self.introduced):
+            return "default"
         changes = [(Version.parse(patch), patch in self.backported) for patch in (*self.backported, *self.withdrawn)]
         if past := [
             change for change in changes if change[0].line == version.line and version.at_least(str(change[0]))
@@ -107,6 +114,11 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     tags: tuple[str, ...] = ()
     unverified: str = ""
     """What has never been seen of it on a real cluster, and why."""
+    affects: tuple[Rule, ...] = ()
+    """What it breaks, where an object or a flag shows that."""
+    remedy: str = ""
+    covers: tuple[str, ...] = ()
+    """Gates whose flip it shows, though it can't follow them when they are set by hand."""
 
     @property
     def area(self) -> str:

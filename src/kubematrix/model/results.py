@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from kubematrix.model.behaviours import Behaviour, Side
+from kubematrix.model.coverage import Figure
 from kubematrix.model.versions import Version
 
 FORMAT = 1
@@ -129,6 +130,8 @@ class Results(msgspec.Struct, kw_only=True):
     seconds: float = 0.0
     kubematrix: str = ""
     shards: list[Shard] = []
+    coverage: list[Figure] = []
+    """Of the bundled behaviours, for the steps that lead to its columns."""
 
     def missing_shards(self) -> list[str]:
         """A line for each column of which only some shards are here."""

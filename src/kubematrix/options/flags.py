@@ -52,6 +52,7 @@ OPTIONS = [
     *BACKEND_OPTIONS,
     Option("behaviour", "GLOB", "only the behaviours with these ids; a comma list", True, "diff list"),
     Option("tag", "TAG", "only the behaviours with one of these tags, such as breaking", True, "diff list"),
+    Option("changed", "A..B", "only the behaviours that should differ between these versions", commands="diff list"),
     Option("shard", "I/N", "only one of N parts of about equal time; kubematrix report merges them", commands="list"),
     GATES,
     Option("component-flag", "COMPONENT:FLAG=VALUE", "a flag for one component, as in apiserver:v=4", True, _STARTING),

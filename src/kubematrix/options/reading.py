@@ -6,6 +6,7 @@ from typing import Any
 
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import MOST_SHARDS
+from kubematrix.model.versions import Range, parse_selectors
 from kubematrix.options.flags import bare
 
 
@@ -63,6 +64,15 @@ def names(values: Mapping[str, Any], key: str) -> tuple[str, ...]:
     if values.get(key) is not None and not found:
         raise InputError(f"--k8s-{key} is empty. Name a {key} (see kubematrix list), or leave the option out.")
     return found
+
+
+def span(values: Mapping[str, Any], key: str) -> Range | None:
+    if (word := text(values, key)) is None:
+        return None
+    if bare(word).count("..") != 1 or len(found := parse_selectors([bare(word)])) != 1:
+        raise InputError(f"--k8s-{key} is {word!r}. Write two versions, as in 1.33..1.34.")
+    assert isinstance(found[0], Range)
+    return found[0]
 
 
 def shard(values: Mapping[str, Any], key: str) -> tuple[int, int] | None:

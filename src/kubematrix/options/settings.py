@@ -16,7 +16,7 @@ from kubematrix.model.errors import InputError
 from kubematrix.model.known import KnownFailure
 from kubematrix.model.results import Column, Skipped
 from kubematrix.model.spec import Setup
-from kubematrix.model.versions import Version, kubelet_minors
+from kubematrix.model.versions import Range, Version, kubelet_minors
 from kubematrix.options.flags import BACKEND_OPTIONS
 from kubematrix.options.values import Options
 
@@ -41,6 +41,7 @@ class Settings(msgspec.Struct, kw_only=True):
     """What was ignored or had to be guessed."""
     tags: list[str] = []
     shard: tuple[int, int] | None = None
+    changed: Range | None = None
 
 
 def backend_for(options: Options, *, with_nodes: bool = True) -> Backend:
@@ -95,6 +96,7 @@ def resolve(options: Options, *, with_nodes: bool = True) -> tuple[Settings, Bac
         globs=list(options.behaviour),
         tags=list(options.tag),
         shard=options.shard,
+        changed=options.changed,
         known=known,
         strict=options.strict,
         keep=options.keep,

@@ -7,7 +7,7 @@ from typing import Any
 
 from kubematrix.model.gates import format_switches, parse_gates
 from kubematrix.model.spec import Setup, parse_component_flags
-from kubematrix.model.versions import Selector, Version, parse_selectors, parse_testable
+from kubematrix.model.versions import Range, Selector, Version, parse_selectors, parse_testable
 from kubematrix.options import flags, reading
 
 
@@ -26,6 +26,7 @@ class Options:
     timeout_scale: float = 1.0
     behaviour: tuple[str, ...] = ()
     tag: tuple[str, ...] = ()
+    changed: Range | None = None
     shard: tuple[int, int] | None = None
     feature_gates: dict[str, bool] = field(default_factory=dict)
     component_flag: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -54,6 +55,7 @@ class Options:
             timeout_scale=reading.factor(values, "timeout_scale"),
             behaviour=reading.names(values, "behaviour"),
             tag=tuple(map(str.lower, reading.names(values, "tag"))),
+            changed=reading.span(values, "changed"),
             shard=reading.shard(values, "shard"),
             feature_gates=parse_gates(reading.words(values, "feature_gates")),
             component_flag=parse_component_flags(reading.texts(values, "component_flag")),

@@ -12,6 +12,7 @@ from kubematrix.client.discovery import Discovery
 from kubematrix.client.evidence import Recorder
 from kubematrix.client.reply import ApiError
 from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.affects import disproof
 from kubematrix.model.behaviours import Side
 from kubematrix.model.deadlines import REMEDY
 from kubematrix.model.errors import ClusterError, KubematrixError, NotRun
@@ -141,6 +142,9 @@ class Attempt:
             side = observed.side if observed else "present"
             if side is None:
                 return "error", "the test ended without calling observed.present() or observed.absent()", None
+            if side == self.job.expected == "present" and (rules := self.job.behaviour.affects):
+                if fault := disproof(rules, observed.hit if observed else [], observed.controls if observed else []):
+                    return "error", f"its `affects` is not borne out by observed.affected(): {fault}", None
             return *judge(self.job.expected, side), side
         if isinstance(error, NotRun | pytest.skip.Exception):
             if observed and observed.partly_present and (self.job.expected_of_api or self.job.expected) == "absent":

@@ -44,7 +44,7 @@ class ClusterManager:
             most = min(self._settings.max_clusters, 2) if serial else self._settings.max_clusters
             # A start waits for a third of its time, so one more than the cores keeps them busy.
             self.dispatcher = Dispatcher(jobs, most, cores() + 1, in_order=serial)
-            self._collector.plan(jobs)
+            self._collector.plan(jobs, serial=serial)
             if LOCAL in self.sites:
                 self.pool.prefetch([group.spec for group in self.dispatcher.groups])
             self.advance()

@@ -58,7 +58,7 @@ class Collection:
             declared = {item: one for item in items if (one := self._attach_job(item))}
             self._check_ids(items)
             # After a collection error, an id may be unknown only because its file is broken.
-            if (self._settings.globs or self._settings.tags) and not session.testsfailed:
+            if (self._settings.globs or self._settings.tags or self._settings.changed) and not session.testsfailed:
                 self._select(config, items, declared)
         yield
         if self._settings.shard and not session.testsfailed:  # last, so that it is cut from what -k has left
@@ -112,6 +112,9 @@ class Collection:
     ) -> None:
         tags_by_id = dict.fromkeys(self._unselected, ()) | {d.behaviour.id: d.behaviour.tags for d in declared.values()}
         chosen = selection.select(tags_by_id, self._settings.globs, self._settings.tags)
+        if span := self._settings.changed:
+            candidates = (one for one in declared.values() if one.behaviour.id in chosen)
+            chosen = selection.changing(candidates, span, self._settings.setup.gates)
         _keep(config, items, [item for item, one in declared.items() if one.behaviour.id in chosen])
 
 

@@ -6,16 +6,22 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from kubematrix import __version__
 from kubematrix.backends.pool import Started
 from kubematrix.backends.selection import extrapolation_notes
+from kubematrix.files import data_file
+from kubematrix.model.coverage import Figure
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.known import stale
 from kubematrix.model.results import FORMAT, ClusterRecord, Result, Results, Shard
 from kubematrix.model.spec import Spec
 from kubematrix.model.verdict import fails_run
+from kubematrix.model.versions import Version
 from kubematrix.options.settings import Settings
 from kubematrix.plugin.display import Display
+from kubematrix.plugin.estimate import forecast
 from kubematrix.plugin.jobs import Job
 from kubematrix.report.folder import ReportFolder
 
@@ -46,12 +52,16 @@ class ResultCollector:
         self._shard = settings.shard
         self._lock = threading.RLock()
 
-    def plan(self, jobs: list[Job]) -> None:
+    def plan(self, jobs: list[Job], *, serial: bool = False) -> None:
         self.jobs = {job.nodeid: job for job in jobs}
         rows = {job.behaviour.id: job.behaviour for job in jobs}
         self.results.behaviours = [rows[id] for id in sorted(rows)]
         if jobs:
             self.folder.earlier.discard()
+        if any(not row.test for row in rows.values()):
+            minors = {str(Version.parse(column.version).line) for column in self.results.columns}
+            figures = msgspec.json.decode(data_file("coverage.json").read_bytes(), type=list[Figure])
+            self.results.coverage = [figure for figure in figures if figure.after in minors]
         if jobs and self._shard:
             index, count = self._shard
             self.results.shards = [
@@ -60,7 +70,7 @@ class ResultCollector:
                 )
                 for one in self.results.columns
             ]
-        self._display.plan(jobs)
+        self._display.plan(jobs, forecast(jobs, serial=serial))
 
     def add(self, nodeid: str, result: Result) -> None:
         """A later result for a cell, from its teardown, replaces the earlier."""

@@ -32,8 +32,11 @@ class Display(progress.Meter):
         self._clusters: dict[str, list[ClusterRecord]] = defaultdict(list)
         self._live: Live | None = None
 
-    def plan(self, jobs: list[Job]) -> None:
+    def plan(self, jobs: list[Job], forecast: str | None = None) -> None:
         self._planned = Counter(job.column.version for job in jobs)
+        if forecast:
+            sys.stdout.flush()
+            self.console.out(f"\n{forecast}")
         if self.enabled and jobs:
             sys.stdout.flush()
             self.console.line()

@@ -47,7 +47,7 @@ def render(results: Results, baselines: Sequence[Results] = ()) -> str:
 def _milestones(line: Timeline) -> str:
     steps = {"alpha": line.alpha, "default": line.default, "off in": ", ".join(line.off), "stable": line.stable}
     steps |= {"backported to": ", ".join(line.backported), "withdrawn in": ", ".join(line.withdrawn)}
-    steps["gone in"] = line.until
+    steps |= {"gone in": line.until, "and before": line.introduced}
     return " · ".join(f"{name}\N{NO-BREAK SPACE}{minor}" for name, minor in steps.items() if minor) or "every version"
 
 

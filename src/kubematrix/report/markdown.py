@@ -21,6 +21,8 @@ def render(results: Results, baselines: Sequence[Results] = ()) -> str:
         blocks += ["### Versions", _versions(matrix), "### Behaviours", _behaviours(matrix)]
         blocks += [" · ".join(f"{s.emoji} {s.word}: {s.meaning}" for s in STATES if matrix.states[s])]
         blocks += [" · ".join(f"{caveat.word}: {caveat.meaning}" for caveat in matrix.caveats)]
+    if results.coverage:
+        blocks += ["### Coverage", bullets([text(str(figure)) for figure in results.coverage])]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -35,6 +35,7 @@ def merge(parts: Sequence[Part]) -> Results:
         strict=any(run.strict for run in runs),
         started=next((run.started for run in runs if run.started), ""),
         kubematrix=", ".join(sorted({run.kubematrix for run in runs} - {""})),
+        coverage=sorted({figure for run in runs for figure in run.coverage}, key=lambda figure: figure.after),
         shards=list(dict.fromkeys(shard for run in runs for shard in run.shards)),
     )
     for name, run in parts:

@@ -6,6 +6,7 @@ from kubematrix.client.metrics import feature_gates, metric_samples
 from kubematrix.client.reply import ApiError, Object, Reply, condition, dig, has_condition
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired
+from kubematrix.model.affects import ApiVersion, Field, Flags, Gates, ObjectsWith, PodsWith
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.known import KnownBug
@@ -19,8 +20,12 @@ from kubematrix.testing.observed import Observed
 __all__ = [
     "Api",
     "ApiError",
+    "ApiVersion",
     "Cluster",
     "ClusterError",
+    "Field",
+    "Flags",
+    "Gates",
     "KnownBug",
     "Machine",
     "Namespace",
@@ -28,8 +33,10 @@ __all__ = [
     "NotRun",
     "NotServed",
     "Object",
+    "ObjectsWith",
     "Observed",
     "Output",
+    "PodsWith",
     "Reply",
     "Setup",
     "Version",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kubematrix.model.affects import Subject
 from kubematrix.model.behaviours import Side
 from kubematrix.testing.cluster import Cluster
 
@@ -13,6 +14,8 @@ class Observed:
         self._cluster = cluster
         self.side: Side | None = None
         self.partly_present = False
+        self.hit: list[Subject] = []
+        self.controls: list[Subject] = []
 
     def present(self, how: str = "") -> None:
         """The whole effect was seen."""
@@ -30,6 +33,11 @@ class Observed:
         self.partly_present = True
         self.note("the API side is present")
         self._cluster.require(*rest_needs)
+
+    def affected(self, *subjects: Subject, control: Subject) -> None:
+        """Names the objects or commands that show the change, for the harness to hold `affects` against."""
+        self.hit += subjects
+        self.controls.append(control)
 
     def note(self, title: str, detail: Any = "") -> None:
         """Adds a line to the cell's evidence."""

@@ -22,15 +22,15 @@ _DEFAULT = re.compile(r"\(default (\"[^\"]*\"|\[.*\]|[^\s()]+)\)$")
 _GATE = re.compile(r"(\w+)=true\|false \((\w+) - default=(true|false)\)")
 
 
-def probe(scan: Scan) -> None:
-    with scan.or_gap("flags", "listed-gates", "admission"):
-        text = _help(scan.cluster.program(PROGRAMS[0]))
-        scan.facts("listed-gates").update(gates_in(text))
-        scan.facts("admission").update(plugins_in(text))
+def probe(survey: Scan) -> None:
+    with survey.or_gap("flags", "listed-gates", "admission"):
+        text = _help(survey.cluster.program(PROGRAMS[0]))
+        survey.facts("listed-gates").update(gates_in(text))
+        survey.facts("admission").update(plugins_in(text))
         for name in PROGRAMS:
-            with scan.or_gap("flags", prefix=f"{name} "):
-                scan.facts("flags").update(all_flags(name, scan.cluster.program(name)))
-        scan.snapshot.hidden_flags_checked = True
+            with survey.or_gap("flags", prefix=f"{name} "):
+                survey.facts("flags").update(all_flags(name, survey.cluster.program(name)))
+        survey.snapshot.hidden_flags_checked = True
 
 
 def all_flags(name: str, program: Path) -> Facts:

@@ -13,17 +13,17 @@ _HELP = re.compile(
 )
 
 
-def probe(scan: Scan) -> dict[str, str]:
+def probe(survey: Scan) -> dict[str, str]:
     """Returns each metric's help text."""
-    with scan.or_gap("metrics", "gates"):
-        reply = scan.api.get("/metrics", headers={"Accept": "text/plain"}, seconds=120)
+    with survey.or_gap("metrics", "gates"):
+        reply = survey.api.get("/metrics", headers={"Accept": "text/plain"}, seconds=120)
         reply.require()
         if gates := gates_in(reply.text):
-            scan.facts("gates").update(gates)
+            survey.facts("gates").update(gates)
         else:
-            scan.gap("gates", "", "its metrics don't show them, as they do from 1.26")
+            survey.gap("gates", "", "its metrics don't show them, as they do from 1.26")
         facts, helps = metrics_in(reply.text)
-        scan.facts("metrics").update(facts)
+        survey.facts("metrics").update(facts)
         return helps
     return {}
 

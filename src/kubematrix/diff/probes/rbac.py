@@ -9,12 +9,12 @@ from kubematrix.diff.probes.scan import Scan
 _BUILT_IN = "labelSelector=kubernetes.io/bootstrapping%3Drbac-defaults"
 
 
-def probe(scan: Scan) -> None:
-    with scan.or_gap("rbac"):
+def probe(survey: Scan) -> None:
+    with survey.or_gap("rbac"):
         for kind in ("ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"):
-            for item in scan.document(f"/apis/rbac.authorization.k8s.io/v1/{kind.lower()}s?{_BUILT_IN}")["items"]:
+            for item in survey.document(f"/apis/rbac.authorization.k8s.io/v1/{kind.lower()}s?{_BUILT_IN}")["items"]:
                 name = "/".join(filter(None, [dig(item, "metadata.namespace"), item["metadata"]["name"]]))
-                scan.facts("rbac")[f"{kind} {name}"] = _binding(item) if "roleRef" in item else permissions(item)
+                survey.facts("rbac")[f"{kind} {name}"] = _binding(item) if "roleRef" in item else permissions(item)
 
 
 def permissions(role: Object) -> dict[str, str]:

@@ -7,38 +7,38 @@ from kubematrix.diff.probes.scan import LEAVES_A_TRACE, Scan
 _NOBODY = "kubematrix-no-such-object"
 
 
-def probe(scan: Scan) -> None:
-    with scan.or_gap("apis", "resources", "deprecations"):
-        groups = scan.document("/apis").get("groups") or []
+def probe(survey: Scan) -> None:
+    with survey.or_gap("apis", "resources", "deprecations"):
+        groups = survey.document("/apis").get("groups") or []
         apis = ["v1", *(version["groupVersion"] for group in groups for version in group["versions"])]
-        scan.facts("apis").update({api: {} for api in apis})
+        survey.facts("apis").update({api: {} for api in apis})
         for api in apis:
-            with scan.or_gap("resources", "deprecations", prefix=f"{api} "):
-                for entry in scan.document(group_path(api)).get("resources") or []:
-                    _add(scan, api, entry)
-    if not scan.may_call_deprecated:
-        scan.gap("deprecations", "", LEAVES_A_TRACE)
+            with survey.or_gap("resources", "deprecations", prefix=f"{api} "):
+                for entry in survey.document(group_path(api)).get("resources") or []:
+                    _add(survey, api, entry)
+    if not survey.may_call_deprecated:
+        survey.gap("deprecations", "", LEAVES_A_TRACE)
 
 
-def _add(scan: Scan, api: str, entry: Object) -> None:
+def _add(survey: Scan, api: str, entry: Object) -> None:
     subject, verbs = f"{api} {entry['name']}", sorted(entry.get("verbs") or [])
     aspects = {
         "kind": entry["kind"],
         "verbs": ", ".join(verbs),
         "short names": ", ".join(entry.get("shortNames") or []),
     }
-    scan.facts("resources")[subject] = {aspect: value for aspect, value in aspects.items() if value}
-    if "/" in entry["name"] or not scan.may_call_deprecated:
+    survey.facts("resources")[subject] = {aspect: value for aspect, value in aspects.items() if value}
+    if "/" in entry["name"] or not survey.may_call_deprecated:
         return
     # The warning comes with any answer of the resource's handler, so ask in a way that reads and writes nothing.
     resource = Resource(api, entry["kind"], entry["name"], entry["namespaced"])
-    with scan.or_gap("deprecations", prefix=subject):
+    with survey.or_gap("deprecations", prefix=subject):
         if "get" in verbs:
-            reply = scan.api.get(resource.path("default", _NOBODY))
+            reply = survey.api.get(resource.path("default", _NOBODY))
         elif "create" in verbs:
-            reply = scan.api.request("POST", resource.path("default"), "{", params={"dryRun": "All"})
+            reply = survey.api.request("POST", resource.path("default"), "{", params={"dryRun": "All"})
         else:
             return
         if reply.status in (401, 403, 503) and not reply.warnings:
             reply.require()
-        scan.facts("deprecations")[subject] = {"warning": " ".join(reply.warnings)} if reply.warnings else {}
+        survey.facts("deprecations")[subject] = {"warning": " ".join(reply.warnings)} if reply.warnings else {}

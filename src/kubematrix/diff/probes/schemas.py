@@ -12,33 +12,33 @@ _DEPRECATED = re.compile(r"(^|\n|\. )(Deprecated|DEPRECATED)\b|\b[Tt]his (field 
 _MERGING = {"x-kubernetes-list-type": "list type", "x-kubernetes-patch-merge-key": "merged by"}
 
 
-def probe_fields(scan: Scan) -> None:
-    with scan.or_gap("fields"):
-        for name, schema in (scan.document("/openapi/v2").get("definitions") or {}).items():
-            scan.facts("fields")[type_name(name)] = fields_of(schema)
+def probe_fields(survey: Scan) -> None:
+    with survey.or_gap("fields"):
+        for name, schema in (survey.document("/openapi/v2").get("definitions") or {}).items():
+            survey.facts("fields")[type_name(name)] = fields_of(schema)
 
 
-def probe_values(scan: Scan) -> None:
-    with scan.or_gap("values"):
-        if not scan.cluster.access.spec.version.at_least("1.24"):
+def probe_values(survey: Scan) -> None:
+    with survey.or_gap("values"):
+        if not survey.cluster.access.spec.version.at_least("1.24"):
             raise NotRun("OpenAPI v3 is served from 1.24")
-        wanted = {group_path(api)[1:] for api in scan.snapshot.facts.get("apis", {})}
+        wanted = {group_path(api)[1:] for api in survey.snapshot.facts.get("apis", {})}
         wanted.discard("apis/apiregistration.k8s.io/v1")  # the first releases with v3 never list it
         # The list of documents fills up in the background, after the server says that it is ready.
         paths = poll(
             "the list of OpenAPI documents",
-            lambda: wanted & set(scan.document("/openapi/v3").get("paths") or {}),
-            lambda paths: paths == wanted or not scan.fresh,
+            lambda: wanted & set(survey.document("/openapi/v3").get("paths") or {}),
+            lambda paths: paths == wanted or not survey.fresh,
             seconds=SETTLE_SECONDS,
             describe=lambda paths: f"it lacks {sorted(wanted - paths)}",
         )
         for path in sorted(wanted - paths):
-            scan.gap("values", f"{path.partition('/')[2]} ", "it has no OpenAPI v3 document")
+            survey.gap("values", f"{path.partition('/')[2]} ", "it has no OpenAPI v3 document")
         for path in sorted(paths):
             # A type is in no document but those that use it, so one that is refused leaves no false difference.
-            with scan.or_gap("values", prefix=f"{path.partition('/')[2]} "):
-                schemas = scan.document(f"/openapi/v3/{path}").get("components", {}).get("schemas") or {}
-                scan.facts("values").update({type_name(name): values_of(one) for name, one in schemas.items()})
+            with survey.or_gap("values", prefix=f"{path.partition('/')[2]} "):
+                schemas = survey.document(f"/openapi/v3/{path}").get("components", {}).get("schemas") or {}
+                survey.facts("values").update({type_name(name): values_of(one) for name, one in schemas.items()})
 
 
 def type_name(name: str) -> str:

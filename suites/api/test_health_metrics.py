@@ -1,0 +1,19 @@
+import pytest
+
+
+@pytest.mark.behaviour(
+    "api/health-metrics",
+    gate="ComponentSLIs",
+    alpha="1.26",
+    default="1.27",
+    stable="1.32",
+    docs="https://kep.k8s.io/3466",
+)
+def test_health_metrics(cluster, observed):
+    """/metrics/slis MUST show the state of each health check."""
+    cluster.api.get("/readyz").require()
+    reply = cluster.api.quiet.get("/metrics/slis")
+    if reply.status == 404:
+        return observed.absent("there is no such page")
+    assert 'kubernetes_healthcheck{name="etcd",type="readyz"} 1' in reply.text, reply.text[:500]
+    return observed.present()

@@ -1,0 +1,8 @@
+"""Reads what kubectl prints."""
+
+import json
+
+
+def printed(output):
+    assert output.ok, output
+    return json.loads(output.stdout)
