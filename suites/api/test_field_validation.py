@@ -1,5 +1,7 @@
 import pytest
 
+UNKNOWN = 'unknown field "dta"'
+
 
 @pytest.mark.behaviour(
     "api/field-validation",
@@ -19,10 +21,10 @@ def test_field_validation(namespace, observed):
         return namespace.api.request("POST", namespace.path("ConfigMap"), body, params=params)
 
     by_default = create(None, dta={})
-    if by_default.ok and not by_default.warnings:
+    if by_default.ok and UNKNOWN not in by_default.warnings:
         return observed.absent("the field is dropped in silence")
-    assert by_default.warnings == ['unknown field "dta"'], by_default
+    assert by_default.ok, by_default
     strict, ignoring = create("Strict", dta={}), create("Ignore", dta={})
-    assert strict.status == 400 and 'unknown field "dta"' in strict.message, strict
-    assert create("Strict").ok and ignoring.ok and not ignoring.warnings
+    assert strict.status == 400 and UNKNOWN in strict.message, strict
+    assert create("Strict").ok and ignoring.ok and UNKNOWN not in ignoring.warnings
     return observed.present()

@@ -15,5 +15,5 @@ def test_health_metrics(cluster, observed):
     reply = cluster.api.quiet.get("/metrics/slis")
     if reply.status == 404:
         return observed.absent("there is no such page")
-    assert 'kubernetes_healthcheck{name="etcd",type="readyz"} 1' in reply.text, reply.text[:500]
+    assert 'kubernetes_healthcheck{name="ping",type="readyz"} 1' in reply.text, reply.text[:500]
     return observed.present()

@@ -5,6 +5,7 @@ import pytest
     "api/leader-election-flow-schemas-removed",
     default="1.34",
     introduced="1.20",
+    needs="cluster-changes",  # it impersonates the control plane
     breaking=True,
     remedy="Elect leaders through Leases. Those through ConfigMaps or Endpoints lose their priority.",
 )
@@ -19,6 +20,7 @@ def test_leader_election_flow_schemas_removed(cluster, observed):
         return cluster.api.get(path, headers=headers).headers.get("X-Kubernetes-PF-PriorityLevel-UID")
 
     if not cluster.serves("PriorityLevelConfiguration"):
+        assert not cluster.version.at_least("1.20"), "it serves no priority levels"
         return observed.present("there are no priority levels yet")
     election = cluster.get("PriorityLevelConfiguration", "leader-election")["metadata"]["uid"]
     assert level("system:kube-scheduler", "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/none") == election

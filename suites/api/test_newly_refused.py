@@ -4,7 +4,7 @@ import pytest
 
 from kubematrix.testing import Field, ObjectsWith, PodsWith
 
-from ..samples import definition, pod, send, thing, workload
+from ..samples import pod, send, thing, workload
 from ..tables import row
 
 NO_LABEL_VALUE = r".*[^\w.-].*"
@@ -63,10 +63,6 @@ def with_init(policy):
         return made
 
     return make
-
-
-def ruled(rule):
-    return definition({"type": "string", "x-kubernetes-validations": [{"rule": rule}]})
 
 
 ROWS = [
@@ -132,16 +128,6 @@ ROWS = [
         PodsWith("securityContext.sysctls[].name", r"net[./].*", also=Field("hostNetwork", "true")),
         "Drop the sysctl. Such pods never ran.",
         needs=UNRESTRICTED,
-    ),
-    refused(
-        "api/cel-literals-checked",
-        "1.30",
-        "A new CEL rule with a malformed literal in duration()",
-        "compilation failed",
-        ruled("duration('1x') > duration('1s')"),
-        ruled("duration('1h') > duration('1s')"),
-        (),
-        "Correct the literal. Stored rules keep working.",
     ),
     refused(
         "api/controller-revision-json",

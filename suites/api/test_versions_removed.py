@@ -136,6 +136,7 @@ ROWS = [
             "subjectaccessreviews": lambda *_: {"kind": "SubjectAccessReview", "spec": REVIEW},
         },
         "Use v1, where a review's spec.group is spec.groups.",
+        needs="cluster-changes",  # the token may be passed on to the cluster's authenticator
     ),
     removed(
         "auth/csr-v1beta1-removed",

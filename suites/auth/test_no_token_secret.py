@@ -25,5 +25,6 @@ def test_no_token_secret(namespace, observed):
     if namespace.get("ServiceAccount", "default").get("secrets"):
         namespace.wait("ServiceAccount", "own", lambda account: account.get("secrets"), "to get its Secret")
         return observed.absent("every account gets one")
-    assert [secret["metadata"]["name"] for secret in namespace.list("Secret")] == ["asked"]
+    tokens = namespace.list("Secret", fields={"type": "kubernetes.io/service-account-token"})
+    assert [secret["metadata"]["name"] for secret in tokens] == ["asked"]
     return observed.present()

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import PodsWith
+from kubematrix.testing import Field, PodsWith
 
 from ..samples import pod, send
 
@@ -10,7 +10,7 @@ from ..samples import pod, send
     default="1.34",
     needs="cluster-changes",
     breaking=True,
-    affects=PodsWith("containers[].*.*.host", ".+"),
+    affects=PodsWith("containers[].*.*.host", ".+", unless=Field("hostNetwork", "true")),
     remedy="Drop `host` from probes and hooks, or pin the namespace's enforce-version to v1.33.",
     docs="https://kep.k8s.io/4940",
 )

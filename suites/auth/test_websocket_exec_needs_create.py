@@ -3,10 +3,12 @@ import secrets
 
 import pytest
 
-from kubematrix.testing import ObjectsWith
+from kubematrix.testing import Field, ObjectsWith
 
 from ..samples import NO_NODE
 from .accounts import grant, request_token, with_token
+
+STREAMS = r'(?=.*"pods/(exec|attach|portforward)")'
 
 
 @pytest.mark.behaviour(
@@ -16,8 +18,9 @@ from .accounts import grant, request_token, with_token
     breaking=True,
     affects=ObjectsWith(
         "rules[]",
-        r'(?=.*"pods/(exec|attach|portforward)")(?=.*"get")(?!.*"(create|\*)"\W*\]).*',
+        STREAMS + r'(?=.*"get").*',
         kind="Role|ClusterRole",
+        unless=Field("rules[]", STREAMS + r'(?=.*"verbs":\[[^\]]*"(create|\*)").*'),
     ),
     remedy="Add the verb create to roles that have only get on pods/exec, pods/attach or pods/portforward.",
     docs="https://kep.k8s.io/4006",
@@ -37,11 +40,11 @@ def test_websocket_exec_needs_create(cluster, namespace, observed):
         path = namespace.path("Pod", "a", "exec") + "?command=true&stdout=true"
         return role, with_token(cluster, token, "GET", path, headers=upgrade)
 
-    control, allowed = attempt("both", "get", "create")
+    control, allowed = attempt("both", "create", "get")
     assert "does not have a host assigned" in allowed.message, allowed
     subject, reply = attempt("reader", "get")
     if reply.message == allowed.message:
         return observed.absent("get is enough")
-    assert reply.status == 403 and "cannot create" in reply.message, reply
+    assert reply.status == 403 and "forbidden" in reply.message, reply
     observed.affected(subject, control=control)
     return observed.present()

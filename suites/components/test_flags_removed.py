@@ -43,25 +43,31 @@ ROWS = [
             API: "ssh-user ssh-keyfile kubelet-https",
             MANAGER: "horizontal-pod-autoscaler-use-rest-clients",
             SCHEDULER: "algorithm-provider scheduler-name hard-pod-affinity-symmetric-weight",
+            KUBELET: "chaos-chance redirect-container-streaming",
         },
         "Drop them. The scheduler's settings go in its configuration file.",
     ),
     removed(
         "components/flags-removed-1-23",
         "1.23",
-        {KUBELET: "experimental-bootstrap-kubeconfig seccomp-profile-root"},
-        "Use --bootstrap-kubeconfig, and keep profiles in seccomp under the kubelet's root directory.",
+        {
+            KUBELET: "experimental-bootstrap-kubeconfig seccomp-profile-root",
+            SCHEDULER: "policy-config-file policy-configmap policy-configmap-namespace use-legacy-policy-config",
+        },
+        "Use --bootstrap-kubeconfig, and keep profiles in seccomp under the kubelet's root directory. "
+        "Write the scheduler's policy as profiles.",
     ),
     removed(
         "components/flags-removed-1-24",
         "1.24",
         {
             API: "insecure-port insecure-bind-address port address target-ram-mb deserialization-cache-size "
-            "enable-swagger-ui experimental-encryption-provider-config",
-            MANAGER: "port address deployment-controller-sync-period",
-            SCHEDULER: "port address",
+            "enable-swagger-ui experimental-encryption-provider-config experimental-logging-sanitization",
+            MANAGER: "port address deployment-controller-sync-period experimental-logging-sanitization",
+            SCHEDULER: "port address experimental-logging-sanitization",
             KUBELET: "non-masquerade-cidr experimental-check-node-capabilities-before-mount cni-bin-dir cni-cache-dir "
-            "cni-conf-dir network-plugin-mtu image-pull-progress-deadline experimental-dockershim-root-directory",
+            "cni-conf-dir network-plugin-mtu image-pull-progress-deadline experimental-dockershim-root-directory "
+            "dynamic-config-dir really-crash-for-testing experimental-logging-sanitization",
         },
         "Drop them, even --port=0. The encryption flag lives on without its prefix.",
     ),

@@ -7,6 +7,7 @@ from kubematrix.testing import Gates
 from ..tables import row
 
 DOCS = "https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates-removed/"
+ONLY_WARNED = "It has not been seen present: the fork that has run knows none of these gates, but only warns of them."
 
 
 def retired(default, gates, id=None, **marker):
@@ -76,6 +77,7 @@ ROWS = [
         "LoadBalancerIPMode PodIndexLabel ProbeHostPodSecurityStandards StatefulSetAutoDeletePVC "
         "StrictCostEnforcementForVAP StrictCostEnforcementForWebhooks UserNamespacesPodSecurityStandards",
         introduced="1.20",
+        unverified=ONLY_WARNED,
     ),
     retired(
         "1.36",
@@ -83,6 +85,7 @@ ROWS = [
         "InTreePluginPortworxUnregister ServiceTrafficDistribution StructuredAuthorizationConfiguration "
         "TopologyAwareHints WatchFromStorageWithoutResourceVersion",
         introduced="1.21",
+        unverified=ONLY_WARNED,
     ),
     retired(
         "1.37",
@@ -108,6 +111,7 @@ def test_gates_retired(cluster, observed, names):
         said = output.stdout + output.stderr
         found = set(re.findall(r"unrecognized feature gate: (\w+)", said))
         assert found or re.search("--secure-port -1|feature is locked|depends on features", said), output
+        assert not (found and "--secure-port -1 must" in said), "an unknown gate did not stop it"
         return found
 
     if not unknown_among(names[0]):

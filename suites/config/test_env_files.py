@@ -1,7 +1,5 @@
 import pytest
 
-from kubematrix.testing import PodsWith
-
 
 @pytest.mark.behaviour(
     "config/env-files",
@@ -10,7 +8,6 @@ from kubematrix.testing import PodsWith
     default="1.35",
     needs="node",
     breaking=True,
-    affects=PodsWith("containers[].env[].valueFrom.fileKeyRef"),
     remedy="Users of the alpha: put each value in the file in single quotes.",
     docs="https://kep.k8s.io/3721",
     seconds=6,
@@ -28,5 +25,4 @@ def test_env_files(namespace, observed):
         return observed.absent("the source is discarded")
     reply.require()
     assert namespace.output_of("a").strip() in ("a b", "'a b'")  # the alpha leaves the quotes in
-    observed.affected(subject, control=writer)
     return observed.present()

@@ -11,9 +11,10 @@ from .output import printed
     breaking=True,
     remedy="Add --show-managed-fields to scripts that read them.",
 )
-def test_managed_fields_hidden(namespace, observed, kubectl):
+def test_managed_fields_hidden(cluster, namespace, observed, kubectl):
     """`kubectl get -o json` MUST leave managedFields out, unless it is asked for them."""
     if not namespace.create("configmap.yaml", name="a", data={"a": "1"})["metadata"].get("managedFields"):
+        assert not cluster.version.at_least("1.18"), "the server keeps no managedFields"
         return observed.present("the server keeps none yet")
     if "managedFields" in printed(kubectl("get", "configmap/a", "-o=json"))["metadata"]:
         return observed.absent("they are printed")

@@ -18,7 +18,9 @@ def test_endpoints_managed_by(namespace, observed):
             namespace, "a"
         )
     )
-    if (labels := namespace.wait("Endpoints", "a")["metadata"]["labels"]) == {"own": "a"}:
-        return observed.absent("they have the Service's labels alone")
-    assert labels == {"own": "a", "endpoints.kubernetes.io/managed-by": "endpoint-controller"}
+    labels = namespace.wait("Endpoints", "a")["metadata"]["labels"]
+    assert labels["own"] == "a"
+    if (manager := labels.get("endpoints.kubernetes.io/managed-by")) is None:
+        return observed.absent("they have the Service's labels, and none of their own")
+    assert manager == "endpoint-controller"
     return observed.present()

@@ -7,7 +7,9 @@ from ..samples import service
 def test_service_field_selectors(namespace, observed):
     """A list of Services MUST be filtered by spec.clusterIP and by spec.type."""
     namespace.create(service(clusterIP="None")(namespace, "headless"))
-    namespace.create(service(type="ExternalName", externalName="a.kubematrix.test")(namespace, "alias"))
+    namespace.create(
+        service(type="ExternalName", externalName="kubernetes.default.svc.cluster.local")(namespace, "alias")
+    )
     replies = [
         namespace.api.get(namespace.path("Service"), params={"fieldSelector": selector})
         for selector in ("spec.clusterIP=None", "spec.type=ExternalName")

@@ -6,7 +6,7 @@ from kubematrix.testing import PodsWith
 @pytest.mark.behaviour(
     "node/cluster-critical-oom-score",
     default="1.22",
-    needs=["node", "cluster-changes"],
+    needs=["node", "flags"],  # so never on someone's own cluster, where these pods could preempt others
     follows="node",
     breaking=True,
     affects=PodsWith("priorityClassName", "system-cluster-critical"),

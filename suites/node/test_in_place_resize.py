@@ -1,7 +1,5 @@
 import pytest
 
-from kubematrix.testing import dig
-
 
 @pytest.mark.behaviour(
     "node/in-place-resize",
@@ -26,11 +24,12 @@ def test_in_place_resize(namespace, observed):
 
     namespace.start(namespace.pod("a", container=sized(48), restartPolicy="Always"))
     assert limit() == str(48 * 2**20)
+    assert namespace.exec("a", "touch /tmp/mark").ok
     patch = {"spec": {"containers": [{"name": "main", **sized(72)}]}}
     reply = namespace.try_patch("Pod", "a", patch, subresource="resize", style="strategic")
     if reply.status == 404:
         return observed.absent("there is no such subresource")
     reply.require()
     namespace.until("the container's limit to follow", limit, lambda found: found == str(72 * 2**20))
-    assert dig(namespace.get("Pod", "a"), "status.containerStatuses[0].restartCount") == 0
+    assert namespace.exec("a", "test -e /tmp/mark").ok, "it is a new container"
     return observed.present()

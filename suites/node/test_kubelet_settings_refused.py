@@ -80,8 +80,9 @@ def test_kubelet_setting_refused(cluster, observed, tmp_path, bad, good, saying)
     def is_refused(settings):
         (tmp_path / "kubelet.json").write_text(json.dumps(settings | {"healthzPort": -1}))
         output = cluster.run("kubelet", f"--config={tmp_path / 'kubelet.json'}")
-        assert not output.ok and re.search("healthzPort", output.stderr, re.IGNORECASE), output
-        return re.search(saying, output.stderr)
+        errors = [line for line in output.stderr.splitlines() if "healthzport" in line.lower()]
+        assert not output.ok and errors, output
+        return re.search(saying, errors[0])
 
     assert not is_refused(good), "the control is refused too"
     if not is_refused(bad):

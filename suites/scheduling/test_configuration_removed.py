@@ -72,7 +72,7 @@ def test_configuration_version_removed(cluster, observed, tmp_path, version):
         row(
             "scheduling/volume-limit-plugins-removed",
             f"The scheduler MUST refuse a profile with {', '.join(LIMITS)}.",
-            "1.32",
+            "1.31",
             LIMITS,
             affects=ObjectsWith("profiles[].plugins.*.enabled[].name", "|".join(LIMITS), kind=KIND),
             remedy="Use NodeVolumeLimits.",

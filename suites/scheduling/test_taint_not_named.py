@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kubematrix.parts.fake_nodes import fake_nodes
@@ -21,4 +23,5 @@ def test_taint_not_named(cluster, namespace, observed):
         message = nodes.wait_unschedulable("a", "taint")
     if "kubematrix/fake-node" in message:
         return observed.absent(message)
+    assert re.search(r"untolerated taint\(s\)|had taints that", message) and "taint {" not in message, message
     return observed.present(message)

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import Field, PodsWith, dig
+from kubematrix.testing import Field, ObjectsWith, dig
 
 from ..samples import pod, send, workload
 
@@ -9,7 +9,12 @@ from ..samples import pod, send, workload
     "workloads/host-port-not-in-templates",
     default="1.28",
     breaking=True,
-    affects=PodsWith("containers[].ports[]", '(?!.*"hostPort").*', also=Field("hostNetwork", "true")),
+    affects=ObjectsWith(
+        "spec.template.spec.containers[].ports[]",
+        '(?!.*"hostPort").*',
+        kind="Deployment|DaemonSet|StatefulSet|ReplicaSet",
+        also=Field("spec.template.spec.hostNetwork", "true"),
+    ),
     remedy="Write hostPort out in templates on the host's network, so that they don't change when they are replaced.",
     needs="cluster-changes",
 )
@@ -22,4 +27,5 @@ def test_host_port_not_in_templates(namespace, observed):
         return observed.absent("the template is given one too")
     assert port is None
     observed.affected(subject, control=workload(container=options["container"])(namespace, "control"))
+    observed.affected(control=pod(**options)(namespace, "a"))
     return observed.present()

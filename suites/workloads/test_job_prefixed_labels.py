@@ -1,6 +1,6 @@
 import pytest
 
-from ..samples import NO_NODE, SELECTED, workload
+from ..samples import NO_NODE, workload
 
 
 @pytest.mark.behaviour(
@@ -17,7 +17,8 @@ def test_job_prefixed_labels(namespace, observed):
         namespace.until("its pod", lambda: namespace.list("Pod"))[0]["metadata"]["labels"],
         job["metadata"]["uid"],
     )
-    old = SELECTED | {"job-name": "a", "controller-uid": uid}
+    labels = {key: value for key, value in labels.items() if key.endswith(("job-name", "controller-uid"))}
+    old = {"job-name": "a", "controller-uid": uid}
     if labels == old:
         return observed.absent("they have the old two alone")
     assert labels == old | {"batch.kubernetes.io/job-name": "a", "batch.kubernetes.io/controller-uid": uid}

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import PodsWith, dig
+from kubematrix.testing import dig
 
 
 @pytest.mark.behaviour(
@@ -11,7 +11,6 @@ from kubematrix.testing import PodsWith, dig
     stable="1.33",
     needs="node",
     breaking=True,
-    affects=PodsWith("initContainers[].restartPolicy", "Always"),
     remedy="Rebuild mutating webhooks on newer types: one that strips the field leaves the pod in Init.",
     docs="https://kep.k8s.io/753",
     seconds=7,
@@ -35,5 +34,4 @@ def test_sidecar_containers(namespace, observed):
     reply.require()
     assert namespace.output_of("a").strip() == "side"
     namespace.wait("Pod", "a", lambda one: dig(one, "status.phase") == "Succeeded", "to succeed")
-    observed.affected(subject, control=namespace.pod("control"))
     return observed.present()

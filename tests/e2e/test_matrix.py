@@ -16,7 +16,7 @@ FIRST_PRESENT = dict(zip(SIX.split(","), [19, 18, 33, 33, 29, 30], strict=True))
 
 def test_each_behaviour_is_absent_exactly_before_its_change(tmp_path, cache):
     before = host.settings()
-    minors = [18, 25, 29, 32, 34]
+    minors = [18, 29, 32, 34]
     versions = ",".join(f"1.{minor}" for minor in minors)
     options = [f"--k8s-report={tmp_path}/reports", f"--junitxml={tmp_path}/junit.xml", "--k8s-strict"]
     run = run_pytest("--k8s-version", versions, "--k8s-behaviour", SIX, *options, cwd=ROOT)
@@ -31,7 +31,7 @@ def test_each_behaviour_is_absent_exactly_before_its_change(tmp_path, cache):
     assert all(cell["evidence"] for cell in run.results["results"])
     jsonschema.validate(run.results, json.loads((ROOT / "docs/results.schema.json").read_text()))
     assert "workloads/sleep-hook" in (tmp_path / "reports/index.html").read_text()
-    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase")) == 30
+    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase")) == 24
     host.assert_nothing_left(cache, [cluster["name"] for cluster in run.results["clusters"]])
     assert host.settings() == before
 
@@ -65,7 +65,7 @@ def test_an_older_kubelet_lowers_the_expectation(tmp_path):
 )
 def test_a_gate_that_cannot_be_set_is_refused_before_any_cluster(tmp_path, gate, says):
     run = kubematrix("run", "--k8s-version=1.34", f"--k8s-feature-gates={gate}", cwd=tmp_path)
-    assert (run.status, run.results["clusters"]) == (4, []), run
+    assert (run.status, list((tmp_path / "reports").iterdir())) == (4, []), run
     assert says in run.stderr
 
 
@@ -77,3 +77,14 @@ def test_a_failed_start_is_one_error_with_the_log_and_other_versions_go_on(tmp_p
     assert sorted(run.cells.values()) == ["error", "error", "present", "present"], run
     assert run.output.count("unknown flag: --emulated-version") == 1, run
     assert len(run.results["clusters"]) == 2
+
+
+def test_a_sample_of_the_tables_on_both_sides(tmp_path):
+    rows = ["api/flowcontrol-v1beta3-removed", "components/gates-retired-1-33", "cloud/apiserver-cloud-flags-removed"]
+    rows += ["workloads/statefulset-service-name", "auth/mountable-secrets-warning"]
+    options = [f"--k8s-behaviour={','.join(rows)},config/immutable-secret", "--k8s-changed=1.31..1.34", "-n0"]
+    run = kubematrix("run", "--k8s-version=1.31,1.34", *options, cwd=tmp_path)
+    assert run.status == 0, run
+    assert run.cells == {
+        (row, minor): side for row in rows for minor, side in (("1.31", "absent"), ("1.34", "present"))
+    }

@@ -44,6 +44,7 @@ def test_rules_reach_into_any_template(rule, matches):
 
 def test_gates_are_found_in_a_configuration_too():
     assert Gates(("A",), True).matches({"kind": "KubeletConfiguration", "featureGates": {"A": True}})
+    assert not Gates(("A",)).matches(["csi-provisioner", "--feature-gates=A=true"])
 
 
 def test_rules_are_stored_with_their_behaviour():

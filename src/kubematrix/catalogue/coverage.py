@@ -46,7 +46,9 @@ def status_of(
         if change.kind == "gate flipped":
             covers = change.name == row.timeline.gate or change.name in row.covers
         else:
-            covers = change.name in _removed_by(row) and row.timeline.expected(release, {}) == "present"
+            # A kubelet's hidden flag looks removed already, some releases before it is.
+            is_due = row.timeline.expected(release, {}) == "present" or change.name.startswith("kubelet ")
+            covers = is_due and change.name in _removed_by(row)
         if covers:
             return "covered", row.id
     if change.kind == "gate flipped" and change.name in unobservable:

@@ -12,6 +12,8 @@ from kubematrix.model.errors import InputError
 Subject = Mapping[str, Any] | Sequence[str]
 """An object or a configuration file's content, or a command with its arguments."""
 
+_COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy")
+_THEIR_FILES = ("KubeletConfiguration", "KubeProxyConfiguration")
 _STEP = r'(?:[\w-]+|\*|"[^"]+")(?:\[\])?'
 
 
@@ -90,15 +92,17 @@ class Flags(msgspec.Struct, frozen=True, tag="flags", omit_defaults=True):
 
 
 class Gates(msgspec.Struct, frozen=True, tag="gates", omit_defaults=True):
-    """A --feature-gates flag, or a configuration's featureGates, that sets one of these."""
+    """A component's --feature-gates, or its configuration's featureGates, that sets one of these."""
 
     names: tuple[str, ...]
     value: bool | None = None
 
     def matches(self, subject: Subject) -> bool:
-        lists = (value for words in commands_in(subject) for name, value in _flags(words) if name == "feature-gates")
+        commands = (words for words in commands_in(subject) if PurePosixPath(words[0]).name in _COMPONENTS)
+        lists = (value for words in commands for name, value in _flags(words) if name == "feature-gates")
         settings = [entry.replace(" ", "").partition("=")[::2] for value in lists for entry in value.split(",")]
-        if isinstance(subject, Mapping) and isinstance(gates := subject.get("featureGates"), Mapping):
+        file = subject if isinstance(subject, Mapping) and subject.get("kind") in _THEIR_FILES else {}
+        if isinstance(gates := file.get("featureGates"), Mapping):
             settings += [(name, str(value)) for name, value in gates.items()]
         return any(name in self.names and self.value in (None, value.lower() == "true") for name, value in settings)
 
