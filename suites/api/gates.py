@@ -10,7 +10,9 @@ def gate_command(setting):
 def try_gate(cluster, setting):
     """For a setting such as "Name=false": "accepted", "locked" or "unknown"."""
     # The port is invalid, so it ends after it has read the gates, before it opens or writes anything.
-    output = cluster.run(*gate_command(setting), "--secure-port=-1", "--cert-dir=/dev/null")
+    # Without an address to advertise, it ends earlier still on a machine that has no default route.
+    flags = ["--secure-port=-1", "--cert-dir=/dev/null", "--advertise-address=127.0.0.1"]
+    output = cluster.run(*gate_command(setting), *flags)
     said, gate = output.stdout + output.stderr, setting.partition("=")[0]
     if re.search(rf"cannot set feature gate {gate} to \w+, feature is locked", said):
         return "locked"

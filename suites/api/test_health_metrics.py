@@ -3,8 +3,7 @@ import pytest
 
 @pytest.mark.behaviour(
     "api/health-metrics",
-    gate="ComponentSLIs",
-    alpha="1.26",
+    covers="ComponentSLIs",  # the API server shows the page whatever the gate says
     default="1.27",
     stable="1.32",
     docs="https://kep.k8s.io/3466",

@@ -56,7 +56,7 @@ ROWS = [
     ),
     refused(
         "api/cors-origins-anchored",
-        "1.30",
+        "1.31",
         "a CORS pattern that is not anchored",
         "does not pin to start/end",
         {"cors-allowed-origins": "example.test"},

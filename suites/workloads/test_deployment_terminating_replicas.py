@@ -28,6 +28,6 @@ def test_deployment_terminating_replicas(namespace, observed):
         namespace.delete("Pod", name, grace_seconds=600)
         namespace.wait("Deployment", "a", lambda one: one["status"]["terminatingReplicas"] == 1, "to count it")
     finally:
-        namespace.delete("Pod", name, grace_seconds=1)
+        namespace.delete("Pod", name, grace_seconds=0)  # whether a kubelet heeds a shorter grace is not the subject
     namespace.wait("Deployment", "a", lambda one: one["status"]["terminatingReplicas"] == 0, "to forget it")
     return observed.present()

@@ -57,7 +57,7 @@ class Pool:
         """`backend` is for `start`. The others are for leases: --k8s-max-clusters, --k8s-keep, and where logs go."""
         self._backend, self._limit, self._keep, self._logs = backend, limit, keep, logs
         self._clusters: dict[str, RunningCluster] = {}
-        self._threads: list[threading.Thread] = []
+        self._finished: list[threading.Event] = []
         self._lock = threading.Lock()
         self._room: threading.Semaphore | None = None
         self.cancelled = threading.Event()
@@ -161,9 +161,7 @@ class Pool:
         for key in keys:
             self.stop(key, logs=None, keep=False)
         deadline = time.monotonic() + 180
-        for thread in self._threads:
-            thread.join(max(deadline - time.monotonic(), 0))
-        if any(thread.is_alive() for thread in self._threads):
+        if not all(finished.wait(max(deadline - time.monotonic(), 0)) for finished in self._finished):
             self.problems.append("a cluster did not stop within 180 s. Run kubematrix clean.")
 
     def _room_for(self, backend: Backend) -> AbstractContextManager[Any]:
@@ -222,14 +220,19 @@ class Pool:
             self.problems.append(f"{cluster.access.name} did not stop cleanly: {error}")
 
     def _run(self, work: Callable[[], None]) -> None:
+        finished = threading.Event()
+
         def within_scope() -> None:
             progress.scope.set(self.cancelled)
-            work()
+            try:
+                work()
+            finally:
+                finished.set()
 
         # A daemon, as an executor's threads would be waited for at the exit.
         thread = threading.Thread(target=within_scope, daemon=True)
+        self._finished.append(finished)  # first, as Ctrl-C can come while start() waits for the thread
         thread.start()
-        self._threads.append(thread)
 
 
 def describe_kept(clusters: Sequence[Access]) -> list[str]:
