@@ -10,13 +10,3 @@ MUTATIONS = [
         shared=True,
     ),
 ]
-
-NO_MUTATION = {
-    "api/crd-name-formats": "its other side is shown by 1.35, which conda-forge lacks",
-    "api/cel-error-shows-value": "its other side needs 1.35, which conda-forge lacks",
-    "api/crd-numeric-format-ranges": "its other side needs 1.36, which conda-forge lacks",
-    "api/delete-options-bad-request": "its other side needs 1.35, which conda-forge lacks",
-    "api/service-account-secrets-column-removed": "its other side needs 1.35, which conda-forge lacks",
-    "api/storage-objects-metric-hidden": "its other side needs 1.37, which conda-forge lacks",
-    "api/webhook-admission-v1alpha1-removed": "its other side needs 1.36, which conda-forge lacks",
-}

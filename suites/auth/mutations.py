@@ -10,7 +10,3 @@ MUTATIONS = [
         shared=True,
     ),
 ]
-
-NO_MUTATION = {
-    "auth/pod-security-user-namespaces": "its other side needs 1.35, which conda-forge lacks",
-}

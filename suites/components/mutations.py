@@ -24,7 +24,4 @@ NO_MUTATION = {
     "components/cloud-controller-manager-unshipped": "it reads upstream's archive, and no cluster",
     "components/hyperkube-removed": "it reads upstream's archive, and no cluster",
     "components/release-binaries": "it reads upstream's archive, and no cluster",
-    "components/kubelet-cadvisor-flags-removed": "its other side needs 1.37, which conda-forge lacks",
-    "components/kubelet-pod-infra-flag-removed": "its other side needs 1.35, which conda-forge lacks",
-    "components/service-syncs-flag-removed": "its other side needs 1.37, which conda-forge lacks",
 }

@@ -47,6 +47,4 @@ MUTATIONS = [
 
 NO_MUTATION = {
     "networking/ipvs-mode": "it needs a kernel with IPVS",
-    "networking/external-ips-deprecated": "its other side needs 1.36, which conda-forge lacks",
-    "networking/prefer-close-deprecated": "its other side needs 1.35, which conda-forge lacks",
 }

@@ -27,7 +27,4 @@ MUTATIONS = [
 NO_MUTATION = {
     "node/windows-cpu-and-stats": "it needs a Windows node",
     "node/windows-service": "it needs a Windows node",
-    "node/container-event-messages": "its other side needs 1.35, which conda-forge lacks",
-    "node/init-restart-resize-policy-refused": "its other side needs 1.36, which conda-forge lacks",
-    "node/negative-image-gc-age-refused": "its other side needs 1.36, which conda-forge lacks",
 }

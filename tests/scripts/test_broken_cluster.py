@@ -40,7 +40,7 @@ def test_a_new_behaviour_needs_a_row_unless_its_other_side_can_be_had(script):
         "new/changed": Timeline(default="1.30"),
     }
     added = [replace(bundled[0], behaviour=Behaviour(id=id, timeline=own)) for id, own in timelines.items()]
-    assert [gap.split()[0] for gap in script["gaps"](bundled + added)] == ["new/always", "new/early", "new/late"]
+    assert [gap.split()[0] for gap in script["gaps"](bundled + added)] == ["new/always", "new/early"]
 
 
 def test_a_row_without_a_behaviour_is_a_gap(script):
