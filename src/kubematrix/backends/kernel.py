@@ -15,6 +15,9 @@ def kernel_lacks() -> dict[str, str]:
     pages = _read("/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages").strip() not in ("", "0")
     checks = {
         "cgroup-v2": (has_cgroup_v2(), "this host uses cgroup v1. Use a host with cgroup v2."),
+        "cgroup-v1": (not has_cgroup_v2(), "this host uses cgroup v2. Use a host with cgroup v1."),
+        "selinux": (Path("/sys/fs/selinux/enforce").exists(), "this host has none. Use a host that enables it."),
+        "swap": (len(_read("/proc/swaps").splitlines()) > 1, "this host has none. Turn some on with swapon."),
         "psi": (bool(_read("/proc/pressure/cpu")), "this kernel doesn't report it. Boot with psi=1."),
         "hugetlb": (hugetlb and pages, "use a host with that controller, and set vm.nr_hugepages to 8 or more."),
         "user-namespaces": (

@@ -21,10 +21,15 @@ NEEDS = {
     "user-namespaces": "a node whose kernel, Linux 6.3 or later, allows user namespaces",
     "docker": "a kubelet that runs its pods on Docker",
     "windows": "a Windows node",
+    "cgroup-v1": "a node on cgroup v1",
+    "selinux": "a node with SELinux enabled",
+    "swap": "a node with swap",
 }
 
 FIRST_NEEDS = frozenset(list(NEEDS)[: list(NEEDS).index("windows") + 1])
 """Those that every back end examines. Add a new one after them, and to `examines` of each back end that can tell."""
+HOST_NEEDS = frozenset({"cgroup-v1", "selinux", "swap"})
+"""Later ones, which the bundled back ends examine."""
 API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env"})
 """The needs that bring no component besides the API server into a test."""
 NODE_NEEDS = frozenset(NEEDS) - API_NEEDS - {"controllers", "binaries", "machines"}

@@ -15,6 +15,7 @@ from kubematrix.client.api import NoAnswer
 from kubematrix.client.reply import Reply
 from kubematrix.files import write_atomically
 from kubematrix.model.errors import ClusterError, InputError, Unavailable, unknown_choice
+from kubematrix.model.needs import FIRST_NEEDS, HOST_NEEDS
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version, parse_testable
 
@@ -26,6 +27,7 @@ class ExistingBackend(Backend):
     name = "existing"
     disposable = False
     reads = ("context", "image", "allow_cluster_changes")
+    examines = FIRST_NEEDS | HOST_NEEDS
 
     @cached_property
     def _api(self) -> ContextApi:

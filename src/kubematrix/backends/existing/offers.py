@@ -27,6 +27,7 @@ _OUT_OF_REACH = {
     "machines": "an existing cluster is reached only by its API. Use --k8s-backend native or kind.",
     "ipvs": "the API doesn't show it. Use --k8s-backend native on such a host.",
     "multi-numa": "the API doesn't show it. Use --k8s-backend native on such a host.",
+    "selinux": "the API doesn't show it. Use --k8s-backend native on such a host.",
 }
 
 
@@ -112,10 +113,14 @@ def _node_lacks(api: Api) -> dict[str, str]:
         found["multi-node"] = "only one node of the oldest minor is ready, runs Linux and has no taint. Add another."
     if any(dig(node, "status.allocatable.hugepages-2Mi", "0") == "0" for node in nodes):
         found["hugetlb"] = "a node has no huge pages of 2 MiB. Reserve some on each."
-    if not _kubelets_say(api, nodes, "metrics", "\nkubelet_cgroup_version 2"):
-        found["cgroup-v2"] = (
-            "the kubelets' metrics don't show it. They do from 1.31, to a user who may get nodes/proxy."
-        )
+    if not all(dig(node, "status.nodeInfo.swap.capacity", 0) > 0 for node in nodes):
+        found["swap"] = "a Node reports none. Those that have some do from 1.33."
+    unseen = "the kubelets' metrics don't show it. They do from 1.31, to a user who may get nodes/proxy."
+    on_v2 = _kubelets_say(api, nodes, "metrics", "\nkubelet_cgroup_version 2")
+    if on_v2 or not _kubelets_say(api, nodes, "metrics", "\nkubelet_cgroup_version 1"):
+        found["cgroup-v1"] = unseen
+    if not on_v2:
+        found["cgroup-v2"] = unseen
         found["psi"] = f"that takes cgroup v2, and {found['cgroup-v2']}"  # otherwise a pod asks the kernel
     return found
 

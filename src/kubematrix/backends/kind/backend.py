@@ -20,6 +20,7 @@ from kubematrix.binaries import images, progress
 from kubematrix.binaries.releases import Releases
 from kubematrix.files import is_root
 from kubematrix.model.errors import ClusterError, InputError, Unavailable
+from kubematrix.model.needs import FIRST_NEEDS, HOST_NEEDS
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
 
@@ -37,6 +38,7 @@ class Ingredients(NamedTuple):
 class KindBackend(Backend):
     name = "kind"
     reads = ("node_image",)
+    examines = FIRST_NEEDS | HOST_NEEDS
 
     def __init__(self, options: BackendOptions) -> None:
         super().__init__(options)
@@ -94,10 +96,14 @@ class KindBackend(Backend):
         if sys.platform == "linux":
             lacks = kernel.kernel_lacks()
         else:
-            lacks = dict.fromkeys(("psi", "hugetlb", "ipvs", "multi-numa"), _NOT_OUR_KERNEL)
+            lacks = dict.fromkeys(("psi", "hugetlb", "ipvs", "multi-numa", "swap"), _NOT_OUR_KERNEL)
             lacks["binaries"] = "kubematrix fetches them for Linux only. Use a Linux host."
-        lacks.pop("cgroup-v2", None)
-        if not self._found[1].cgroup_v2:
+        lacks["selinux"] = "kind's nodes run without it. Use --k8s-backend native on a host that enables it."
+        if self._found[1].cgroup_v2:
+            lacks.pop("cgroup-v2", None)
+            lacks["cgroup-v1"] = f"{self.engine.name} runs on cgroup v2. Use a host with cgroup v1."
+        else:
+            lacks.pop("cgroup-v1", None)
             lacks["cgroup-v2"] = f"{self.engine.name} runs on cgroup v1. Use a host with cgroup v2."
         if not (sys.platform == "linux" and is_root()):
             lacks["machines"] = _NO_MACHINES

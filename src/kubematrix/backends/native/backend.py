@@ -21,7 +21,7 @@ from kubematrix.binaries.releases import OwnBuild, Releases, releases_for
 from kubematrix.client.endpoint import Credentials
 from kubematrix.files import cache_folder, is_root
 from kubematrix.model.errors import ClusterError, Unavailable
-from kubematrix.model.needs import NODE_NEEDS
+from kubematrix.model.needs import FIRST_NEEDS, HOST_NEEDS, NODE_NEEDS
 from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
 
@@ -35,6 +35,7 @@ _CAN_UNSHARE = "import ctypes; raise SystemExit(ctypes.CDLL(None).unshare(0x4002
 class NativeBackend(Backend):
     name = "native"
     reads = ("binaries",)
+    examines = FIRST_NEEDS | HOST_NEEDS
 
     @cached_property
     def releases(self) -> Releases:
