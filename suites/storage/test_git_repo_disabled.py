@@ -11,6 +11,7 @@ from kubematrix.testing import PodsWith
     follows="node",
     breaking=True,
     affects=PodsWith("volumes[].gitRepo"),
+    harm="stops",
     remedy="Clone in an init container, into an emptyDir. Such pods are still accepted, but never start.",
     docs="https://kep.k8s.io/5040",
     seconds=4,

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 import pytest
 
-from kubematrix.model.affects import Rule
-from kubematrix.model.behaviours import Behaviour, Timeline, check_needs, tags_of
+from kubematrix.model.affects import ApiVersion, Flags, Gates, Rule
+from kubematrix.model.behaviours import Behaviour, Harm, Timeline, check_needs, tags_of
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.known import KnownBug, KnownFailure
 from kubematrix.model.needs import nodes_for
@@ -73,6 +73,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         affects: Rule | Sequence[Rule] = (),
         remedy: str = "",
         covers: Names = (),
+        harm: Harm | None = None,
     ) -> Declaration:
         if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
             raise InputError(f"{id!r} can't be a behaviour's id. Write it as area/name.")
@@ -100,6 +101,8 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             raise InputError("only a breaking behaviour affects anything. Add breaking=True.")
         if bundled and breaking and not remedy:
             raise InputError("a breaking behaviour needs a remedy: what those whom it breaks should do.")
+        if harm not in (None, *get_args(Harm)):
+            raise unknown_choice("harm", str(harm), get_args(Harm))
         parameters = re.search(r"\[.*\]$", test)
         row = Behaviour(
             id=f"{id}{parameters[0] if parameters else ''}" if id else test,
@@ -115,6 +118,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             affects=rules,
             remedy=remedy,
             covers=_names(covers),
+            harm=harm or _usual_harm(rules),
         )
         if follows not in (None, *get_args(Follows)):
             raise unknown_choice("value of follows", str(follows), get_args(Follows))
@@ -135,6 +139,14 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         raise InputError(f"{test}: {str(error).rpartition('.<locals>.')[2]}. The arguments are: {choices}") from None
     except InputError as error:
         raise InputError(f"{test}: {error}") from None
+
+
+def _usual_harm(rules: tuple[Rule, ...]) -> Harm | None:
+    if not rules:
+        return None
+    if all(isinstance(rule, ApiVersion) for rule in rules):
+        return "refused"
+    return "stops" if all(isinstance(rule, Flags | Gates) for rule in rules) else "differs"
 
 
 def _names(names: Names) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from kubematrix.model.errors import InputError
 
 Subject = Mapping[str, Any] | Sequence[str]
 """An object or a configuration file's content, or a command with its arguments."""
+Place = tuple[str | int, ...]
 
 _COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy")
 _THEIR_FILES = ("KubeletConfiguration", "KubeProxyConfiguration")
@@ -32,14 +34,19 @@ class Field(msgspec.Struct, frozen=True, omit_defaults=True):
             raise InputError(f"{self.value!r} is not a regular expression ({error}).") from None
 
     def is_in(self, thing: Any) -> bool:
-        found = [thing]
-        for step in re.findall(_STEP, self.path):
-            name = re.escape(step.removesuffix("[]").strip('"')).replace(r"\*", ".*")
-            mappings = (one for one in found if isinstance(one, Mapping))
-            found = [value for one in mappings for key, value in one.items() if re.fullmatch(name, str(key))]
-            if step.endswith("[]"):
-                found = [item for one in found if isinstance(one, list) for item in one]
-        return any(value is not None and _is(value, self.value) for value in found)
+        return self.place_in(thing) is not None
+
+    def place_in(self, thing: Any) -> Place | None:
+        """The first that holds it."""
+        found: list[tuple[Place, Any]] = [((), thing)]
+        for name, is_list in _steps(self.path):
+            found = [((*place, key), one[key]) for place, one in found for key in _keys(one, name)]
+            if is_list:
+                lists = (pair for pair in found if isinstance(pair[1], list))
+                found = [((*place, index), item) for place, one in lists for index, item in enumerate(one)]
+            if not found:
+                return None
+        return next((place for place, value in found if value is not None and _is(value, self.value)), None)
 
 
 class ObjectsWith(Field, frozen=True, tag="objects", kw_only=True):
@@ -60,7 +67,10 @@ class PodsWith(Field, frozen=True, tag="pods", kw_only=True):
     unless: Field | None = None
 
     def matches(self, subject: Subject) -> bool:
-        return any(_holds(pod, self, self.also, self.unless) for pod in pods_in(subject))
+        return any(map(self.holds_in, pods_in(subject)))
+
+    def holds_in(self, pod: Mapping[str, Any]) -> bool:
+        return _holds(pod, self, self.also, self.unless)
 
 
 class ApiVersion(msgspec.Struct, frozen=True, tag="api-version"):
@@ -82,12 +92,16 @@ class Flags(msgspec.Struct, frozen=True, tag="flags", omit_defaults=True):
     value: str | None = None
 
     def matches(self, subject: Subject) -> bool:
+        return bool(self.set_in(subject))
+
+    def set_in(self, subject: Subject) -> tuple[str, ...]:
         program, *subcommand = self.program.split()
-        return any(
-            name in self.names and _is(value, self.value)
+        return tuple(
+            f"--{name}"
             for words in commands_in(subject)
             if PurePosixPath(words[0]).name == program and set(subcommand) <= set(words)
             for name, value in _flags(words)
+            if name in self.names and _is(value, self.value)
         )
 
 
@@ -98,13 +112,16 @@ class Gates(msgspec.Struct, frozen=True, tag="gates", omit_defaults=True):
     value: bool | None = None
 
     def matches(self, subject: Subject) -> bool:
+        return bool(self.set_in(subject))
+
+    def set_in(self, subject: Subject) -> tuple[str, ...]:
         commands = (words for words in commands_in(subject) if PurePosixPath(words[0]).name in _COMPONENTS)
         lists = (value for words in commands for name, value in _flags(words) if name == "feature-gates")
         settings = [entry.replace(" ", "").partition("=")[::2] for value in lists for entry in value.split(",")]
         file = subject if isinstance(subject, Mapping) and subject.get("kind") in _THEIR_FILES else {}
         if isinstance(gates := file.get("featureGates"), Mapping):
             settings += [(name, str(value)) for name, value in gates.items()]
-        return any(name in self.names and self.value in (None, value.lower() == "true") for name, value in settings)
+        return tuple(name for name, on in settings if name in self.names and self.value in (None, on.lower() == "true"))
 
 
 Rule = ObjectsWith | PodsWith | ApiVersion | Flags | Gates
@@ -124,21 +141,43 @@ def disproof(rules: Sequence[Rule], hit: Sequence[Subject], controls: Sequence[S
 
 def pods_in(value: Any) -> Iterator[Mapping[str, Any]]:
     """Each pod's spec, with its `metadata` added."""
-    if isinstance(value, Mapping):
-        if isinstance(spec := value.get("spec"), Mapping) and isinstance(spec.get("containers"), list):
-            yield {**spec, "metadata": value.get("metadata")}
-        else:
-            yield from (pod for item in value.values() for pod in pods_in(item))
-    elif isinstance(value, list):
-        yield from (pod for item in value for pod in pods_in(item))
+    return (pod for _, pod in placed_pods_in(value))
+
+
+def placed_pods_in(value: Any, place: Place = ()) -> Iterator[tuple[Place, Mapping[str, Any]]]:
+    """The same, each with the place of its template."""
+    spec = value.get("spec") if isinstance(value, Mapping) else None
+    if isinstance(spec, Mapping) and isinstance(spec.get("containers"), list):
+        yield place, {**spec, "metadata": value.get("metadata")}
+    elif isinstance(value, Mapping | list):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            if isinstance(item, dict | list):
+                yield from placed_pods_in(item, (*place, key))
 
 
 def commands_in(subject: Subject) -> list[list[str]]:
     if not isinstance(subject, Mapping):
         return [list(map(str, subject))] if subject else []
     containers = [one for pod in pods_in(subject) for one in pod["containers"] if isinstance(one, Mapping)]
-    commands = ([*(one.get("command") or ()), *(one.get("args") or ())] for one in containers)
+    commands = ([*_listed(one.get("command")), *_listed(one.get("args"))] for one in containers)
     return [list(map(str, words)) for words in commands if words]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+@cache
+def _steps(path: str) -> list[tuple[str | re.Pattern[str], bool]]:
+    """Each key, or a pattern for it, with whether a list's items follow."""
+    names = [(step.removesuffix("[]").strip('"'), step.endswith("[]")) for step in re.findall(_STEP, path)]
+    return [(re.compile(re.escape(name).replace(r"\*", ".*")) if "*" in name else name, many) for name, many in names]
+
+
+def _keys(value: Any, name: str | re.Pattern[str]) -> list[str]:
+    if not isinstance(value, Mapping):
+        return []
+    return [name] * (name in value) if isinstance(name, str) else [key for key in value if name.fullmatch(str(key))]
 
 
 def _flags(words: Sequence[str]) -> Iterator[tuple[str, str]]:

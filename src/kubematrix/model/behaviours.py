@@ -12,6 +12,8 @@ from kubematrix.model.versions import Version
 
 Side = Literal["present", "absent"]
 Stage = Literal["absent", "alpha", "default", "stable"]
+Harm = Literal["stops", "may-stop", "differs", "refused", "warned"]
+"""What becomes of that which a behaviour affects. The last two show in the API server's answer to its creation."""
 
 
 class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -96,6 +98,10 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             return "absent"
         return "present" if gates.get(self.gate or "", stage != "alpha") else "absent"
 
+    def has_arrived(self, version: Version, gates: Mapping[str, bool]) -> bool:
+        """Present because it came, and not because the removed thing was yet to be introduced."""
+        return self.expected(version, gates) == "present" and version.at_least(self.introduced or "1.0")
+
 
 class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A row of the matrix."""
@@ -119,6 +125,8 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     remedy: str = ""
     covers: tuple[str, ...] = ()
     """Gates whose flip it shows, though it can't follow them when they are set by hand."""
+    harm: Harm | None = None
+    """What becomes of that which it affects."""
 
     @property
     def area(self) -> str:
