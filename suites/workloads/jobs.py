@@ -32,3 +32,7 @@ def wait_for_end(namespace):
     job = namespace.wait("Job", "job", has_ended, "to end")
     end = "Complete" if has_condition(job, "Complete") else "Failed"
     return job, end, condition(job, end).get("reason")
+
+
+def try_patch_pods(namespace, job, **spec):
+    return namespace.try_patch("Job", job, {"spec": {"template": {"spec": spec}}}, style="strategic")
