@@ -1,5 +1,7 @@
 import pytest
 
+from .env_files import reader_of
+
 
 @pytest.mark.behaviour(
     "config/env-files",
@@ -14,13 +16,7 @@ import pytest
 )
 def test_env_files(namespace, observed):
     """A container MUST get a variable from a file that an init container wrote to a volume which it doesn't mount."""
-    source = {"fileKeyRef": {"volumeName": "a", "path": "env", "key": "KEY"}}
-    env = {"env": [{"name": "FROM_FILE", "valueFrom": source}]}
-    subject = namespace.pod("a", 'echo "$FROM_FILE"', container=env, volumes=[{"name": "a", "emptyDir": {}}])
-    mount = {"name": "init", "volumeMounts": [{"name": "a", "mountPath": "/a"}]}
-    writer = namespace.pod("init", "printf \"OTHER='c'\\nKEY='a b'\\n\" > /a/env", container=mount)
-    subject["spec"]["initContainers"] = writer["spec"]["containers"]
-    reply = namespace.try_create(subject)
+    reply = namespace.try_create(reader_of(namespace, "a", "OTHER='c'\nKEY='a b'"))
     if reply.refused("spec.containers[0].env[0].valueFrom", "must specify one of"):
         return observed.absent("the source is discarded")
     reply.require()
