@@ -95,6 +95,14 @@ ROWS = [
         "StreamingCollectionEncodingToProtobuf",
         introduced="1.18",
     ),
+    retired(
+        "1.38",
+        "ExecProbeTimeout AggregatedDiscoveryRemoveBetaType AllowOverwriteTerminationGracePeriodSeconds "
+        "CRDValidationRatcheting CustomResourceFieldSelectors DynamicResourceAllocation KubeletTracing "
+        "MatchLabelKeysInPodAffinity PodSchedulingReadiness SeparateTaintEvictionController "
+        "ServiceAccountTokenPodNodeInfo SystemdWatchdog WindowsHostNetwork",
+        introduced="1.20",
+    ),
 ]
 
 
