@@ -18,6 +18,7 @@ COREDNS_VERSION = "1.8.4"
 ETCD_VERSION = "3.5.16"
 IPTABLES_VERSION = "1.8.11"
 LIBSECCOMP_VERSION = "2.6.0"
+NFTABLES_VERSION = "1.1.3"
 RUNC_VERSION = "1.4.1"
 RUNC_PREFIX = "/run/kubematrix-runc"
 SYSTEM_PATH = sources.SYSTEM_PATH
@@ -63,6 +64,14 @@ def coredns() -> Path:
 def network_tools() -> Path:
     """The directory with iptables and conntrack, and ipset where apt supplies them."""
     return _network_tools().folder()
+
+
+def nft() -> Path:
+    """Only a test's own kube-proxy needs it."""
+    exact = Source(partial(_nft_from_apt, any_suite=False), debian.has_keys)
+    exact = exact.checked(says_version("nft", re.escape(NFTABLES_VERSION)))
+    others = [Source(partial(_nft_from_apt, any_suite=True), debian.has_apt), from_path(["nft"])]
+    return Pinned("nftables", NFTABLES_VERSION, [exact], others, "nft").folder() / "nft"
 
 
 def traefik(version: str) -> Path:
@@ -173,24 +182,38 @@ def _network_tools() -> Pinned:
 
 
 def _network_tools_from_apt(folder: Path, *, any_suite: bool) -> None:
+    _unpack_with_libraries(["iptables", "conntrack", "ipset"], folder, any_suite)
+    commands = {name: f"{_within(folder, 'xtables-nft-multi')} {name}" for name in _IPTABLES}
+    commands |= {name: _within(folder, f"sbin/{name}") for name in ("conntrack", "ipset")}
+    _write_launchers(folder, commands, f"export XTABLES_LIBDIR={_within(folder, 'xtables')}\n")
+
+
+def _nft_from_apt(folder: Path, *, any_suite: bool) -> None:
+    _unpack_with_libraries(["nftables"], folder, any_suite)
+    _write_launchers(folder, {"nft": _within(folder, "sbin/nft")})
+
+
+def _unpack_with_libraries(packages: list[str], folder: Path, any_suite: bool) -> None:
     root = folder / "root"
     root.mkdir()
-    debian.unpack(["iptables", "conntrack", "ipset"], root, dependencies=True, any_suite=any_suite)
+    debian.unpack(packages, root, dependencies=True, any_suite=any_suite)
     for unused in [*root.glob("usr/share"), *root.glob("usr/lib/*/gconv")]:
         shutil.rmtree(unused)
 
-    def find(pattern: str) -> Path:
-        return next(path for path in root.rglob(pattern) if not path.is_symlink()).relative_to(folder)
 
+def _within(folder: Path, pattern: str) -> str:
+    """An unpacked file, as a launcher names it."""
+    found = next(path for path in (folder / "root").rglob(pattern) if not path.is_symlink())
+    return f'"$top/{found.relative_to(folder)}"'
+
+
+def _write_launchers(folder: Path, commands: dict[str, str], preamble: str = "") -> None:
     # They run on their own loader and C library, so that the host's don't matter.
-    libraries = ":".join(f"$top/{path.relative_to(folder)}" for path in root.glob("**/lib/*-linux-gnu"))
+    libraries = ":".join(f"$top/{path.relative_to(folder)}" for path in (folder / "root").glob("**/lib/*-linux-gnu"))
     (folder / "bin").mkdir()
-    commands = {name: f'"$top/{find("xtables-nft-multi")}" {name}' for name in _IPTABLES}
-    commands |= {name: f'"$top/{find("sbin/" + name)}"' for name in ("conntrack", "ipset")}
     for name, command in commands.items():
         (folder / "bin" / name).write_text(
-            '#!/bin/sh\ntop="${0%/*}/.."\n'
-            f'export XTABLES_LIBDIR="$top/{find("xtables")}"\n'
-            f'exec "$top/{find("ld-linux*.so*")}" --library-path "{libraries}" {command} "$@"\n'
+            f'#!/bin/sh\ntop="${{0%/*}}/.."\n{preamble}'
+            f'exec {_within(folder, "ld-linux*.so*")} --library-path "{libraries}" {command} "$@"\n'
         )
         (folder / "bin" / name).chmod(0o755)
