@@ -1,14 +1,9 @@
 import pytest
 
-from kubematrix.testing import Version, dig, has_condition
+from kubematrix.testing import Version, dig
 
 from .slices import NOWHERE
-from .zones import FAR, ZONE, zoned_service
-
-MODE = "service.kubernetes.io/topology-mode"
-# Endpoints are shared out by each zone's CPU. Beside this much, the real nodes' doesn't count.
-CPU = "1000000"
-OLD_NAME = "service.kubernetes.io/topology-aware-hints"
+from .zones import CPU, FAR, MODE, OLD_NAME, nodes_of_one_zone, zoned_service
 
 
 def keeps_hints(namespace):
@@ -37,11 +32,7 @@ def test_topology_mode_annotation(cluster, namespace, observed):
     It is an annotation of the Service, and not of the EndpointSlice as some vendors' notes have it. It was deprecated
     in 1.33, with no visible effect. Before 1.27 it was named topology-aware-hints.
     """
-    nodes = [node for node in cluster.list("Node") if has_condition(node, "Ready")]
-    zones = {dig(node, "metadata.labels", {}).get(ZONE) for node in nodes}
-    if len(nodes) > 1 and (len(zones) > 1 or None in zones):
-        pytest.skip("needs one node, or nodes that are all labelled with one zone: the test adds the second zone.")
-
+    nodes = nodes_of_one_zone(cluster)
     with zoned_service(cluster, namespace, CPU) as service:
         reply = service.change(annotations={MODE: "Auto"})
         assert not any("topology" in warning for warning in reply.warnings), reply.warnings
