@@ -18,6 +18,7 @@ _CONTAINER = {
     "devices": (2, [{"resource_name": (1, str), "device_ids": (2, [str])}]),
     "cpu_ids": (3, [int]),
     "dynamic_resources": (5, [_CLAIM]),
+    "memory": (4, [{"memory_type": (1, str), "size": (2, int), "topology": (3, {"nodes": (1, [{"id": (1, int)}])})}]),
 }
 _POD = {"name": (1, str), "namespace": (2, str), "containers": (3, [_CONTAINER])}
 _LIST = rpc.Method("/v1.PodResourcesLister/List", {}, {"pods": (1, [_POD])})
