@@ -8,6 +8,7 @@ class Samples:
         """`reply` is the answer to the CRD's creation. If that succeeded, its kind is served."""
         self._cluster = cluster
         self.definition = definition(schema, **more)(namespace, name)
+        self.name = self.definition["metadata"]["name"]
         self.reply = cluster.try_create(self.definition)
         self.api_version = f"{self.definition['spec']['group']}/v1"
         self.path = f"/apis/{self.api_version}/samples"

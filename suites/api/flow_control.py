@@ -2,6 +2,7 @@
 
 from .metrics import Metrics
 
+V1 = "flowcontrol.apiserver.k8s.io/v1"
 LEVEL_HEADER = "X-Kubernetes-PF-PriorityLevel-UID"
 
 
@@ -28,10 +29,10 @@ class User:
         reply.require()
         return reply.headers.get(LEVEL_HEADER)
 
-    def give_own_level(self, cluster):
+    def give_own_level(self, cluster, api_version=None):
         """Returns the level and its FlowSchema, once they are in force."""
-        api_version = cluster.api_version("FlowSchema")
+        api_version = api_version or cluster.api_version("FlowSchema")
         manifests = cluster.render_all("api/priority-level.yaml", user=self.name, api_version=api_version)
-        level, schema = map(cluster.create, manifests)
+        level, schema = (cluster.create(manifest | {"apiVersion": api_version}) for manifest in manifests)
         cluster.until("the user's own level to serve them", self.level, lambda uid: uid == level["metadata"]["uid"])
         return level, schema

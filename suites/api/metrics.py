@@ -4,6 +4,10 @@ import pytest
 
 from kubematrix.testing import dig, metric_samples
 
+LISTS, CACHE_LISTS = "apiserver_storage_list_total", "apiserver_cache_list_total"
+STRAY = 3
+"""Lists that the garbage collector and the quota controller may add as they discover a resource."""
+
 
 def require_one_server(cluster):
     """Counting takes one server: behind a balancer, a request and the look at the metrics may reach different ones."""
@@ -12,11 +16,24 @@ def require_one_server(cluster):
         pytest.skip(f"needs a cluster with one API server, to read its counters: this one has {count}.")
 
 
+def lists_served(cluster, group):
+    """How many lists of this group's custom resources the cache and etcd have served."""
+    metrics = Metrics(cluster)
+    if metrics.has(LISTS, 'storage="'):  # from 1.37 one counter has both
+        return [metrics.total(LISTS, group, f'storage="{name}"') for name in ("watchcache", "etcd")]
+    assert metrics.has(CACHE_LISTS) or not cluster.version.at_least("1.23"), "no count of the cache"
+    cache = metrics.total(CACHE_LISTS, group)
+    if metrics.has(LISTS):
+        return cache, metrics.total(LISTS, group)
+    # Before 1.23 there is only one count, for all custom resources together.
+    return cache, metrics.total("etcd_request_duration_seconds_count", 'operation="list', "nstructured")
+
+
 class Metrics:
     """The metrics at one moment."""
 
-    def __init__(self, cluster):
-        reply = cluster.api.quiet.get("/metrics", headers={"Accept": "text/plain"})
+    def __init__(self, cluster, api=None):
+        reply = (api or cluster.api).quiet.get("/metrics", headers={"Accept": "text/plain"})
         reply.require()
         self._text = reply.text
 

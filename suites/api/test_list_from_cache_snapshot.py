@@ -1,12 +1,9 @@
 import pytest
 
-from .metrics import Metrics, require_one_server
+from .metrics import STRAY, lists_served, require_one_server
 from .widgets import Widgets
 
-LISTS = "apiserver_storage_list_total"
 PAGES = 10
-STRAY = 3
-"""Lists that the garbage collector and the quota controller may add as they discover the resource."""
 
 
 @pytest.mark.behaviour(
@@ -23,20 +20,6 @@ def test_list_from_cache_snapshot(cluster, namespace, observed):
     require_one_server(cluster)
     widgets = Widgets(cluster, namespace)
 
-    def lists():
-        """How many lists the cache and etcd have served."""
-        metrics = Metrics(cluster)
-        if metrics.has(LISTS, 'storage="'):  # from 1.37 one counter has both
-            return [metrics.total(LISTS, widgets.group, f'storage="{name}"') for name in ("watchcache", "etcd")]
-        assert metrics.has("apiserver_cache_list_total") or not cluster.version.at_least("1.23"), (
-            "no count of the cache"
-        )
-        cache = metrics.total("apiserver_cache_list_total", widgets.group)
-        if metrics.has(LISTS):
-            return cache, metrics.total(LISTS, widgets.group)
-        # Before 1.23 there is only one count, for all custom resources together.
-        return cache, metrics.total("etcd_request_duration_seconds_count", 'operation="list', "nstructured")
-
     def wait_for_cache(colours):
         cluster.until(
             f"the cache to hold {colours}",
@@ -51,11 +34,13 @@ def test_list_from_cache_snapshot(cluster, namespace, observed):
     widgets.paint("second", "blue")
     wait_for_cache(["blue", "red"])
 
-    before = lists()
+    before = lists_served(cluster, widgets.group)
     for _ in range(PAGES):
         (second,) = cluster.api.quiet.get(widgets.path, params={"limit": 1, "continue": token}).require()["items"]
         assert (second["metadata"]["name"], second["colour"]) == ("second", "red")
-    from_cache, from_etcd = (after - earlier for earlier, after in zip(before, lists(), strict=True))
+    from_cache, from_etcd = (
+        after - earlier for earlier, after in zip(before, lists_served(cluster, widgets.group), strict=True)
+    )
     observed.note(f"{PAGES} pages added {from_cache:g} lists from the cache, and {from_etcd:g} from etcd")
     if from_etcd >= PAGES and from_cache <= STRAY:
         return observed.absent("etcd served the pages")

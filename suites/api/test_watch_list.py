@@ -2,12 +2,7 @@ import pytest
 
 from kubematrix.testing import ApiError, dig
 
-STREAMING = {
-    "sendInitialEvents": "true",
-    "resourceVersionMatch": "NotOlderThan",
-    "allowWatchBookmarks": "true",
-    "labelSelector": "watched",
-}
+from .watches import STREAMING
 
 
 @pytest.mark.behaviour(

@@ -8,7 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,9 @@ class Server:
     url: str
     authority: str
     """The certificate that signed the server's, in PEM."""
+    port: int = 0
+    keep_alive: threading.Event = field(default_factory=threading.Event)
+    """While it is set, a connection stays open for further requests."""
 
     def client_config(self, path: str = "/") -> Object:
         """The `clientConfig` of a webhook."""
@@ -51,13 +54,17 @@ class Server:
 
 
 @contextmanager
-def https_server(machine: Machine, answer: Answer, *, san: bool = True) -> Iterator[Server]:
+def https_server(
+    machine: Machine, answer: Answer, *, san: bool = True, name: str = HOST, address: str = "127.0.0.1", port: int = 0
+) -> Iterator[Server]:
     """Serves on the machine's loopback. Without `san`, the certificate names the host only as its common name.
 
+    As a Service's endpoint, it takes another `address` of the machine's, and the Service's `name` for its certificate.
     If `answer` raises, the caller gets a 500, and the `with` ends in that assertion or in an error.
     """
     authority = Authority("kubematrix-part")
-    tls = _server_context(authority.issue(HOST, hosts=[HOST] if san else []))
+    tls = _server_context(authority.issue(name, hosts=[name] if san else []))
+    keep_alive = threading.Event()
     failures: list[Exception] = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -69,6 +76,8 @@ def https_server(machine: Machine, answer: Answer, *, san: bool = True) -> Itera
             except Exception as error:
                 failures.append(error)
                 status, content = 500, b"{}"
+            self.close_connection = not keep_alive.is_set()
+            self.protocol_version = "HTTP/1.0" if self.close_connection else "HTTP/1.1"
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(content)))
@@ -92,11 +101,12 @@ def https_server(machine: Machine, answer: Answer, *, san: bool = True) -> Itera
                 threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
 
     with machine.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
+        listener.bind((address, port))
         listener.listen(64)
         threading.Thread(target=accept, args=(listener,), daemon=True).start()
         try:
-            yield Server(f"https://{HOST}:{listener.getsockname()[1]}", authority.identity.certificate)
+            port = listener.getsockname()[1]
+            yield Server(f"https://{name}:{port}", authority.identity.certificate, port, keep_alive)
         finally:
             listener.shutdown(socket.SHUT_RDWR)
             if failures and isinstance(failures[0], AssertionError):

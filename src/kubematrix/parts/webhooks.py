@@ -5,10 +5,10 @@ import json
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kubematrix.parts.https import https_server
-from kubematrix.testing import Cluster, Machine, Namespace, Object
+from kubematrix.testing import Cluster, Machine, Namespace, Object, dig
 
 __all__ = ["AdmissionWebhook", "Refusal", "admission_webhook", "authorization_webhook", "conversion_webhook"]
 
@@ -26,23 +26,26 @@ class AdmissionWebhook:
     """As the API server's messages give it."""
     requests: list[Object]
     """The `request` of each AdmissionReview that reached it."""
+    configuration: Object = field(default_factory=dict)
+    """Its configuration as the server stored it, without the harness's own webhook."""
 
 
 @contextmanager
 def admission_webhook(
     cluster: Cluster,
     namespace: Namespace,
-    review: Callable[[Object], list[Object] | None],
+    review: Callable[[Object], list[Object] | bytes | None],
     *,
     resources: Sequence[str] = ("pods",),
     operations: Sequence[str] = ("CREATE",),
     mutating: bool = False,
     san: bool = True,
+    fields: Object | None = None,
 ) -> Iterator[AdmissionWebhook]:
     """A webhook for this namespace alone, in force from the start of the `with`.
 
     `review` gets an AdmissionReview's `request`. It returns None to allow it, or a JSON patch if `mutating`, or
-    raises Refusal.
+    raises Refusal. A patch in bytes is sent as it is. `fields` are further ones of the webhook, as `failurePolicy`.
     """
     cluster.require("cluster-changes", "machines")
     key = secrets.token_hex(4)
@@ -50,14 +53,12 @@ def admission_webhook(
 
     def answer(path: str, sent: Object) -> Object:
         response: Object = {"uid": sent["request"]["uid"], "allowed": path != "/probe"}
-        if response["allowed"]:
+        if response["allowed"] and _PROBE not in dig(sent, "request.object.metadata.labels", {}):
             webhook.requests.append(sent["request"])
             try:
                 if patch := review(sent["request"]):
-                    response |= {
-                        "patchType": "JSONPatch",
-                        "patch": base64.b64encode(json.dumps(patch).encode()).decode(),
-                    }
+                    content = patch if isinstance(patch, bytes) else json.dumps(patch).encode()
+                    response |= {"patchType": "JSONPatch", "patch": base64.b64encode(content).decode()}
             except Refusal as refusal:
                 response |= {"allowed": False, "status": {"message": str(refusal)}}
         return _reply_to(sent, response=response)
@@ -91,8 +92,9 @@ def admission_webhook(
         cluster.api.note("note", f"ours: the webhook {webhook.name}, whose certificate has {'a' if san else 'no'} SAN")
         with cluster.api.unrecorded():
             cluster.patch("Namespace", namespace.name, {"metadata": {"labels": {_SCOPE: namespace.name}}})
-        webhooks = [probe, entry(webhook.name, "/", resources, operations)]
-        cluster.create({"kind": kind, "metadata": {"name": name}, "webhooks": webhooks})
+        webhooks = [probe, entry(webhook.name, "/", resources, operations) | (fields or {})]
+        stored = cluster.create({"kind": kind, "metadata": {"name": name}, "webhooks": webhooks})
+        webhook.configuration.update(stored, webhooks=stored["webhooks"][1:])
         try:
             cluster.until("the webhook to be in force", probe_refused)
             yield webhook
