@@ -19,9 +19,11 @@ AUDIENCE = "kubematrix"
 
 
 class Issuer:
-    def __init__(self, server: Server, key: rsa.RSAPrivateKey) -> None:
+    def __init__(self, server: Server, key: rsa.RSAPrivateKey, key_set: Object) -> None:
         self._key = key
         self.url = server.url
+        self.key_set = json.dumps(key_set)
+        """The text that it serves as its keys."""
         self.config: Object = {"url": server.url, "certificateAuthority": server.authority, "audiences": [AUDIENCE]}
         """The `issuer` of an AuthenticationConfiguration's `jwt` entry."""
 
@@ -45,7 +47,7 @@ def oidc_issuer(machine: Machine) -> Iterator[Issuer]:
             "jwks_uri": f"{server.url}/keys",
             "id_token_signing_alg_values_supported": ["RS256"],
         }
-        yield Issuer(server, key)
+        yield Issuer(server, key, pages["/keys"])
 
 
 def _number(value: int) -> str:

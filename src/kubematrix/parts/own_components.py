@@ -1,5 +1,6 @@
-"""A further API server or scheduler of the release under test, on `cluster.local_machine()`, for one test alone."""
+"""Further components of the release under test, on `cluster.local_machine()`, for one test alone."""
 
+import base64
 import json
 import os
 import re
@@ -20,10 +21,19 @@ from kubematrix.client.waiting import poll
 from kubematrix.model.errors import ClusterError
 from kubematrix.model.gates import format_switches
 from kubematrix.model.spec import FILES
+from kubematrix.parts.https import Server
 from kubematrix.testing import Api, Cluster, Machine, NoAnswer, Object, WaitExpired
 from kubematrix.testing.enclosure import Enclosure
 
-__all__ = ["Exited", "OwnApiServer", "own_apiserver", "own_scheduler", "this_host", "why_it_ended"]
+__all__ = [
+    "Exited",
+    "OwnApiServer",
+    "own_apiserver",
+    "own_controller_manager",
+    "own_scheduler",
+    "this_host",
+    "why_it_ended",
+]
 
 _START_SECONDS = 180
 _LOG_CHARACTERS = 1500
@@ -54,6 +64,14 @@ class OwnApiServer:
     admin: Api
     anonymous: Api
     """With no credentials: add an Authorization header of the test's own."""
+    folder: Path
+    """What `{files}` stands for."""
+    kubeconfig: Path
+    """The administrator's, for programs on `cluster.local_machine()`."""
+    with_certificate: Callable[[str], Api]
+    """A client that shows this certificate and key, in PEM."""
+    stored: Callable[[str], bytes]
+    """What etcd holds at a key such as /registry/secrets/NAMESPACE/NAME."""
 
 
 def this_host() -> Machine:
@@ -63,11 +81,12 @@ def this_host() -> Machine:
 
 @contextmanager
 def own_apiserver(
-    cluster: Cluster, flags: Mapping[str, str], files: Mapping[str, str] | None = None
+    cluster: Cluster, flags: Mapping[str, str | None], files: Mapping[str, str] | None = None
 ) -> Iterator[OwnApiServer]:
     """An API server with an etcd of its own and the run's feature gates. Raises Exited if it refuses to start.
 
-    `flags` and `files` are as in a Setup, but may hold what is known only once the test runs.
+    `flags` and `files` are as in a Setup, but may hold what is known only once the test runs. A flag that is None
+    is left out, even a standard one.
     """
     with _Programs(cluster) as programs:
         authority, token = Authority("own-apiserver"), secrets.token_hex(16)
@@ -112,19 +131,34 @@ def own_apiserver(
             "service-cluster-ip-range": "10.96.0.0/16",
             **({} if cluster.version.at_least("1.20") else {"insecure-port": "0"}),
         }
-        own = {name: value.replace(FILES, str(programs.folder)) for name, value in flags.items()}
-        programs.start_release("kube-apiserver", standard | own)
+        given = {name: value for name, value in {**standard, **flags}.items() if value is not None}
+        programs.start_release(
+            "kube-apiserver", {name: value.replace(FILES, str(programs.folder)) for name, value in given.items()}
+        )
 
-        machine = cluster.local_machine()
-        entrance = machine.let_in(port) if isinstance(machine, Enclosure) else port
-
-        def connect(headers: dict[str, str]) -> Api:
-            endpoint = Endpoint(
-                f"https://127.0.0.1:{entrance}", ssl.create_default_context(cafile=trusted), headers.copy
-            )
+        def connect(port: int, headers: dict[str, str], shown: str = "") -> Api:
+            machine, context = cluster.local_machine(), ssl.create_default_context(cafile=trusted)
+            entrance = machine.let_in(port) if isinstance(machine, Enclosure) else port
+            if shown:
+                context.load_cert_chain(programs.write("client.pem", shown))
+            endpoint = Endpoint(f"https://127.0.0.1:{entrance}", context, headers.copy)
             return programs.enter_context(closing(Api(endpoint))).for_test(cluster.api.recorder)
 
-        server = OwnApiServer(connect({"Authorization": f"Bearer {token}"}), connect({}))
+        def stored(key: str) -> bytes:
+            gateway = connect(int(client.rpartition(":")[2]), {}, identity.certificate + identity.key).quiet
+            found = gateway.request("POST", "/v3/kv/range", {"key": base64.b64encode(key.encode()).decode()}).require()
+            assert found.get("kvs"), f"etcd has nothing at {key}"
+            return base64.b64decode(found["kvs"][0]["value"])
+
+        kubeconfig = Server(f"https://127.0.0.1:{port}", authority.identity.certificate).kubeconfig(token)
+        server = OwnApiServer(
+            admin=connect(port, {"Authorization": f"Bearer {token}"}),
+            anonymous=connect(port, {}),
+            folder=programs.folder,
+            kubeconfig=Path(programs.write("admin.kubeconfig", kubeconfig)),
+            with_certificate=lambda shown: connect(port, {}, shown),
+            stored=stored,
+        )
 
         def ready() -> bool:
             try:
@@ -134,6 +168,25 @@ def own_apiserver(
 
         programs.wait("the test's own API server to be ready", ready)
         yield server
+
+
+@contextmanager
+def own_controller_manager(cluster: Cluster, server: OwnApiServer, flags: Mapping[str, str]) -> Iterator[None]:
+    """A controller manager for the test's own API server. Name the few controllers that it needs in `flags`."""
+    with _Programs(cluster) as programs:
+        standard = {
+            "kubeconfig": str(server.kubeconfig),
+            "leader-elect": "false",
+            "secure-port": "0",
+            "flex-volume-plugin-dir": str(programs.folder),
+            **({} if cluster.version.at_least("1.23") else {"port": "0"}),
+        }
+        programs.start_release("kube-controller-manager", standard | dict(flags))
+        try:
+            yield
+        except WaitExpired:
+            programs.check()
+            raise
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """gRPC over a node's Unix sockets, in plain dicts.
 
 A message is described by its shape: only the fields that we use, each as `name: (number, kind)`. A kind is `str`,
-`int`, `bool`, another shape, `[kind]` for a repeated field, or `MapOf(kind)`.
+`int`, `bool`, `bytes`, another shape, `[kind]` for a repeated field, or `MapOf(kind)`.
 """
 
+import base64
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -62,7 +63,7 @@ class Codec:
     def encode(self, value: Object) -> bytes:
         from google.protobuf.json_format import ParseDict
 
-        return ParseDict(value, self._message()).SerializeToString()
+        return ParseDict(_as_json(value), self._message()).SerializeToString()
 
     def decode(self, content: bytes) -> Object:
         """Every field of the shape is in the result, with its zero value if it wasn't sent."""
@@ -127,7 +128,8 @@ def _describe(message: Any, shape: Shape) -> None:
         field.label = field.LABEL_REPEATED if isinstance(kind, list | MapOf) else field.LABEL_OPTIONAL
         item = kind[0] if isinstance(kind, list) else kind
         if isinstance(item, type):
-            field.type = {str: field.TYPE_STRING, int: field.TYPE_INT64, bool: field.TYPE_BOOL}[item]
+            types = {str: field.TYPE_STRING, int: field.TYPE_INT64, bool: field.TYPE_BOOL, bytes: field.TYPE_BYTES}
+            field.type = types[item]
             continue
         nested = message.nested_type.add(name=name.title().replace("_", "") + "Entry")
         field.type, field.type_name = field.TYPE_MESSAGE, nested.name
@@ -135,6 +137,14 @@ def _describe(message: Any, shape: Shape) -> None:
             nested.options.map_entry = True
             item = {"key": (1, str), "value": (2, item.kind)}
         _describe(nested, item)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_json(item) for item in value]
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else value
 
 
 def _plain(value: Any, kind: Any) -> Any:
