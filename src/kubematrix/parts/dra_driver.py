@@ -1,12 +1,10 @@
 """A Dynamic Resource Allocation driver that offers made-up GPUs to a real scheduler and kubelet."""
 
-import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from kubematrix.files import write_atomically
 from kubematrix.parts import rpc
-from kubematrix.parts.kubelet_plugins import delete_pods, node_machine, registered
+from kubematrix.parts.kubelet_plugins import delete_pods, described_by_cdi, node_machine, registered
 from kubematrix.testing import Cluster, ClusterError, Namespace, Object, dig, has_condition
 
 __all__ = ["DraDriver", "dra_api_version", "dra_driver", "drops_claims"]
@@ -134,22 +132,10 @@ def dra_driver(
         handlers.append((rpc.Method(f"{service}/NodeUnprepareResources", _CLAIMS, _UNPREPARED), driver._unprepare))
 
     with ExitStack() as stack:
-        description = machine.path(f"/var/run/cdi/{driver.name}.json")
-        description.parent.mkdir(exist_ok=True)
-        write_atomically(description, _cdi_description(driver.name, devices))
-        stack.callback(description.unlink)
+        stack.enter_context(described_by_cdi(machine, driver.name, devices))
         services = [f"{version}.DRAPlugin" for version in _VERSIONS]
         stack.enter_context(registered(cluster, machine, "DRAPlugin", driver.name, services, handlers))
         for thing in driver._offer(devices):
             cluster.create(thing)
         stack.callback(delete_pods, namespace, lambda pod: dig(pod, "spec.resourceClaims"))
         yield driver
-
-
-def _cdi_description(driver: str, devices: list[str]) -> str:
-    """Tells the container runtime what each device adds to a container."""
-    entries = [
-        {"name": name, "containerEdits": {"deviceNodes": [{"path": f"/dev/{name}", "hostPath": "/dev/zero"}]}}
-        for name in devices
-    ]
-    return json.dumps({"cdiVersion": "0.5.0", "kind": f"{driver}/gpu", "devices": entries})

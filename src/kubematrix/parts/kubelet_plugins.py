@@ -1,8 +1,10 @@
 """What the plugins of a real kubelet share: their node, their registration, and their pods' end."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from kubematrix.files import write_atomically
 from kubematrix.parts import rpc
 from kubematrix.testing import Cluster, ClusterError, Machine, Namespace, Object, dig
 
@@ -50,6 +52,22 @@ def registered(
             f"the kubelet to accept {name}", lambda: answers[-1:], lambda last: last and last[0]["registered"]
         )
         yield
+
+
+@contextmanager
+def described_by_cdi(machine: Machine, vendor: str, devices: list[str]) -> Iterator[None]:
+    """Tells the container runtime that VENDOR/gpu=NAME adds /dev/NAME to a container."""
+    entries = [
+        {"name": name, "containerEdits": {"deviceNodes": [{"path": f"/dev/{name}", "hostPath": "/dev/zero"}]}}
+        for name in devices
+    ]
+    description = machine.path(f"/var/run/cdi/{vendor}.json")
+    description.parent.mkdir(exist_ok=True)
+    write_atomically(description, json.dumps({"cdiVersion": "0.5.0", "kind": f"{vendor}/gpu", "devices": entries}))
+    try:
+        yield
+    finally:
+        description.unlink()
 
 
 def delete_pods(namespace: Namespace, uses_plugin: Callable[[Object], object]) -> None:

@@ -13,9 +13,10 @@ _CLAIMED_DEVICE = {
     "device_name": (4, str),
 }
 _CLAIM = {"claim_name": (2, str), "claim_namespace": (3, str), "claim_resources": (4, [_CLAIMED_DEVICE])}
+_DEVICES = {"resource_name": (1, str), "device_ids": (2, [str])}
 _CONTAINER = {
     "name": (1, str),
-    "devices": (2, [{"resource_name": (1, str), "device_ids": (2, [str])}]),
+    "devices": (2, [_DEVICES]),
     "cpu_ids": (3, [int]),
     "dynamic_resources": (5, [_CLAIM]),
     "memory": (4, [{"memory_type": (1, str), "size": (2, int), "topology": (3, {"nodes": (1, [{"id": (1, int)}])})}]),
@@ -23,6 +24,9 @@ _CONTAINER = {
 _POD = {"name": (1, str), "namespace": (2, str), "containers": (3, [_CONTAINER])}
 _LIST = rpc.Method("/v1.PodResourcesLister/List", {}, {"pods": (1, [_POD])})
 _GET = rpc.Method("/v1.PodResourcesLister/Get", {"name": (1, str), "namespace": (2, str)}, {"pod": (1, _POD)})
+_ALLOCATABLE = rpc.Method(
+    "/v1.PodResourcesLister/GetAllocatableResources", {}, {"devices": (1, [_DEVICES]), "cpu_ids": (2, [int])}
+)
 
 
 class PodResources:
@@ -40,6 +44,12 @@ class PodResources:
             raise
         self._api.note("request", f"{_GET.path} {name} -> OK", pod)
         return pod
+
+    def allocatable(self) -> Object:
+        """The node's `devices` and `cpu_ids`, in use or not."""
+        resources = rpc.call(self._socket, _ALLOCATABLE, {})
+        self._api.note("request", f"{_ALLOCATABLE.path} -> OK", resources)
+        return resources
 
     def list(self, namespace: str | None = None) -> list[Object]:
         pods = [pod for pod in rpc.call(self._socket, _LIST, {})["pods"] if namespace in (None, pod["namespace"])]
