@@ -2,13 +2,11 @@
 
 import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
 from kubematrix.backends import inotify
+from kubematrix.memory import GIB, free_memory
 
 MOST_CLUSTERS = 8
-_GIB = 2**30
 
 
 def cores() -> int:
@@ -28,15 +26,6 @@ def most_clusters(backend: str, asked: int | None) -> int:
         return asked
     # A native cluster takes about 0.7 GiB and a kind node as much, but kind's start is ten times the work.
     by_cores = 3 * cores() if backend == "native" else cores()
-    most = min(by_cores, _free_memory() // _GIB - 1, MOST_CLUSTERS)
+    most = min(by_cores, free_memory() // GIB - 1, MOST_CLUSTERS)
     by_inotify = inotify.room(backend)
     return max(1, most if by_inotify is None else min(most, by_inotify))
-
-
-def _free_memory() -> int:
-    sizes = []
-    with suppress(OSError, IndexError, ValueError):
-        sizes.append(int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) * 1024)
-    with suppress(OSError, ValueError):  # a container's own limit
-        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(sizes, default=4 * _GIB)

@@ -62,7 +62,8 @@ class Breaking:
     def _in_settings(self, subject: Subject) -> Iterator[Hit]:
         commands = [one for one in affects.commands_in(subject) if PurePosixPath(one[0]).name.startswith(_PROGRAMS)]
         files = [subject] if isinstance(subject, Mapping) and "featureGates" in subject else []
-        for settings in (*commands, *files):
+        candidates: list[Subject] = [*commands, *files]
+        for settings in candidates:
             for behaviour, rule in self._of_programs:
                 if rule.matches(settings):
                     yield Hit(

@@ -1,6 +1,6 @@
 """A check, laid out for reading. Each finding begins with FILE:LINE."""
 
-from kubematrix.check.results import Checked, Row, Verdict
+from kubematrix.check.results import Checked, Finding, Row, Verdict
 from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, code
 from kubematrix.output.words import counted
 
@@ -8,7 +8,7 @@ _LOOKS: dict[Verdict, tuple[Tone, str]] = {
     "accepted": ("good", "stored as written"),
     "warned": ("warn", "stored, with a warning"),
     "dropped": ("odd", "stored, but a field is silently lost"),
-    "rejected": ("bad", "refused"),
+    "rejected": ("bad", "refused, or stored but unable to work"),
     "not-served": ("bad", "the version has no such API"),
 }
 _ROWS_WORTH_LISTING = 30
@@ -20,10 +20,10 @@ def document(checked: Checked) -> Document:
     findings = [
         Item(
             [
-                *(code(f"{row.first.file}:{finding.line}"), ": ", code(row.first.title), ": "),
+                *(code(f"{row.first.file}:{finding.line}"), ": ", code(row.first.title), _within(row), ": "),
                 *(_label(finding.verdict), f" on {span(versions, checked.versions)}"),
             ],
-            details=[[code(finding.field), f": {finding.message}"] if finding.field else finding.message],
+            details=_details(finding),
         )
         for row in rows
         for finding, versions in row.findings().items()
@@ -35,6 +35,7 @@ def document(checked: Checked) -> Document:
     skipped = [f"skipped {remark}" for remark in checked.skipped[:_SKIPPED_LISTED]]
     if len(checked.skipped) > _SKIPPED_LISTED:
         skipped.append(f"skipped {len(checked.skipped) - _SKIPPED_LISTED} more, which --json lists")
+    ignored = (f"{one.object.title}: {one.finding} ({one.reason})" for one in checked.ignored)
     return Document(
         "check",
         "Manifests",
@@ -45,6 +46,7 @@ def document(checked: Checked) -> Document:
             Section(table=_table(rows, checked.versions), notes=legend),
             Section("Accepted everywhere", accepted, notes=without, minor=True),
             Section("Findings", items=findings),
+            Section("Ignored", notes=[*dict.fromkeys(ignored), *checked.stale_ignores]),
             Section("Notes", notes=[*checked.notes, *skipped]),
         ],
     )
@@ -65,6 +67,16 @@ def span(some: list[str], versions: list[str]) -> str:
     if len(some) > 2 and some == versions[first : first + len(some)]:
         return f"{some[0]} to {some[-1]}"
     return ", ".join(some)
+
+
+def _within(row: Row) -> str:
+    return f" of {row.first.origin}" if row.first.origin else ""
+
+
+def _details(finding: Finding) -> list[Line]:
+    labelled = {"remedy": finding.remedy, "gate": finding.gate, "behaviour": finding.behaviour}
+    said: Line = [code(finding.field), f": {finding.message}"] if finding.field else finding.message
+    return [said, *(f"{label}: {text}" for label, text in labelled.items() if text)]
 
 
 def _table(rows: list[Row], versions: list[str]) -> Table | None:

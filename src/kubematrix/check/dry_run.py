@@ -22,7 +22,7 @@ class Answer(NamedTuple):
 
 class DryRun:
     def __init__(self, api: Api, own_server: bool, spare_namespaces: list[str]) -> None:
-        self._api, self._own_server, self._spare_namespaces = api, own_server, spare_namespaces
+        self._api, self.own_server, self._spare_namespaces = api, own_server, spare_namespaces
         self.assumptions: set[str] = set()
 
     def send(self, resource: Resource, namespace: str | None, body: Object, moved: bool = False) -> Answer:
@@ -38,9 +38,9 @@ class DryRun:
         if reply.status == 409 and moved and name:  # its namesake there is a stranger
             return self.send(resource, namespace, _with_metadata(body, name=None, generateName=name[:40]), moved)
         if not moved and self._exists(resource, namespace, name, reply):
-            update = self._update(resource.path(namespace, name), _encoded(body))
+            update = self.update(resource.path(namespace, name), body)
             return Answer(body, update, [reply, update])
-        if simpler := without_reference(body, reply, self._own_server):
+        if simpler := without_reference(body, reply, self.own_server):
             self.assumptions.add(simpler[1])
             return self.send(resource, namespace, simpler[0], moved)
         return Answer(body, reply, [reply])
@@ -61,7 +61,8 @@ class DryRun:
             refusal.status in (403, 422, 500) and self._api.get(resource.path(namespace, name)).ok
         )
 
-    def _update(self, path: str, body: bytes) -> Reply:
+    def update(self, path: str, new: Object) -> Reply:
+        body = _encoded(new)
         # Under kubectl's name, fields that an earlier `kubectl apply` set and this manifest lacks are removed.
         params = _OPTIONS | {"fieldManager": "kubectl", "force": "true"}
         reply = self._api.request("PATCH", path, body, params=params, content_type="application/apply-patch+yaml")

@@ -41,7 +41,7 @@ def replaced(value: Any, path: FieldPath, new: Any) -> Any:
     return copy
 
 
-def finding(verdict: Verdict, manifest: Manifest, field: FieldPath | str, message: str) -> Finding:
+def finding(verdict: Verdict, manifest: Manifest, field: FieldPath | str, message: str, **more: Any) -> Finding:
     if isinstance(field, str):
-        return Finding(verdict, manifest.line_of(locate(field, manifest.body)), field or None, message)
-    return Finding(verdict, manifest.line_of(field), spell(field) or None, message)
+        return Finding(verdict, manifest.line_of(locate(field, manifest.body)), field or None, message, **more)
+    return Finding(verdict, manifest.line_of(field), spell(field) or None, message, **more)

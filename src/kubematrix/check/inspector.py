@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from kubematrix.check import replies
+from kubematrix.check import replies, unfinished
 from kubematrix.check.dry_run import Answer, DryRun
 from kubematrix.check.fields import finding, locate
 from kubematrix.check.losses import Losses
+from kubematrix.check.offspring import offspring_of
 from kubematrix.check.preparation import as_new
 from kubematrix.check.results import Finding
 from kubematrix.check.schema import Schema
 from kubematrix.client.discovery import Resource, is_built_in
-from kubematrix.manifests import Manifest
+from kubematrix.client.reply import Object
+from kubematrix.manifests import FieldPath, Manifest
+from kubematrix.model.errors import NotRun
 from kubematrix.model.versions import Version
 
 NAMESPACE_NAME = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
@@ -28,6 +31,14 @@ class Inspector:
         self._names_unknown_fields = version.at_least("1.25")
 
     def inspect(self, manifest: Manifest, resource: Resource, namespace: str | None) -> list[Finding]:
+        if encrypted := unfinished.encryption(manifest):
+            return [encrypted]
+        found = [unfinished.with_placeholder_named(manifest, one) for one in self._ask(manifest, resource, namespace)]
+        if is_built_in(manifest.group) and manifest.source == "manifest" and not manifest.is_stored:
+            found += unfinished.unfilled_images(manifest)
+        return sorted(dict.fromkeys(found), key=lambda one: one.line)
+
+    def _ask(self, manifest: Manifest, resource: Resource, namespace: str | None) -> list[Finding]:
         if namespace and not NAMESPACE_NAME.fullmatch(namespace):
             rule = "a namespace's name is up to 63 lower-case letters, digits and hyphens, with no hyphen at an end"
             return [finding("rejected", manifest, "metadata.namespace", rule)]
@@ -39,13 +50,30 @@ class Inspector:
                 locate(f.field or "", manifest.body) for f in found if f.message.startswith(replies.UNKNOWN_FIELD)
             }
             found += [
-                finding("dropped", manifest, path, fate)
+                self._loss(manifest, path, fate)
                 for path, fate in self._losses.find(manifest, answer, send)
                 if not any(path[:length] in unknown for length in range(1, len(path) + 1))
             ]
+            found += self._of_offspring(manifest, answer.reply.body, namespace) if is_built_in(manifest.group) else ()
         else:
             found += self._refusal(manifest, answer)
-        return sorted(dict.fromkeys(found), key=lambda one: one.line)
+        return found
+
+    def _loss(self, manifest: Manifest, path: FieldPath, fate: str) -> Finding:
+        gate = self._schema.gate_of(manifest.body, path) if is_built_in(manifest.group) else None
+        remedy = f"Turn on the feature gate {gate}, or do without the field." if gate else None
+        return finding("dropped", manifest, path, fate, gate=gate, remedy=remedy)
+
+    def _of_offspring(self, manifest: Manifest, stored: Object, namespace: str | None) -> Iterator[Finding]:
+        for child in offspring_of(stored):
+            try:
+                reply = self._send(child.resource, namespace, child.body).reply
+            except NotRun:
+                self._dry_run.assumptions.add(f"you may not create {child.what}, so those of workloads were not tried")
+                continue
+            # In a live cluster, the quota may be full of the very pods that these would replace.
+            if not reply.ok and (self._dry_run.own_server or "exceeded quota" not in reply.message):
+                yield from replies.from_offspring(manifest, child, reply)
 
     def _send(self, resource: Resource, namespace: str | None, body: dict[str, object]) -> Answer:
         answer = self._dry_run.send(resource, namespace, body)

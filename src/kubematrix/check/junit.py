@@ -3,14 +3,14 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from kubematrix.check.results import FAILING, Checked, Entry
+from kubematrix.check.results import Checked, Entry
 
 
 def render(checked: Checked) -> str:
     root = Element("testsuites", name="kubematrix check")
     suites = {version: SubElement(root, "testsuite", name=f"Kubernetes {version}") for version in checked.versions}
     for entry in checked.objects:
-        _add_case(suites[entry.version], entry)
+        _add_case(suites[entry.version], entry, entry.verdict in checked.failing)
     if problems := checked.problems():
         suite = SubElement(root, "testsuite", name="not checked")
         for problem in problems:
@@ -24,11 +24,13 @@ def render(checked: Checked) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{legal}\n'
 
 
-def _add_case(suite: Element, entry: Entry) -> None:
+def _add_case(suite: Element, entry: Entry, fails: bool) -> None:
     name = f"{entry.title} (line {entry.line}) [{entry.version}]"
     case = SubElement(suite, "testcase", classname=entry.file, name=name, file=entry.file, line=str(entry.line))
-    details = "\n".join(f"{entry.file}:{one.line}: {one.verdict}: {one}" for one in entry.details)
-    if entry.verdict in FAILING:
+    details = "\n".join(
+        f"{entry.file}:{one.line}: {one.verdict}: {one} {one.remedy or ''}".rstrip() for one in entry.details
+    )
+    if fails:
         decisive = next(one for one in entry.details if one.verdict == entry.verdict)
         SubElement(case, "failure", type=entry.verdict, message=f"{entry.verdict}: {decisive}").text = details
     elif details:

@@ -1,6 +1,7 @@
-"""Creates what other objects need in order to be checked: namespaces and CRDs. Only ever on a server of our own.
+"""Creates what other objects need in order to be checked: namespaces, their limits and CRDs.
 
-Nothing else of the input is stored, so a webhook, a policy or a quota in it can't disturb another object's check.
+Only ever on a server of our own. A webhook or a policy in the input is not stored,
+so it can't disturb another object's check.
 """
 
 from kubematrix.client.api import Api
@@ -21,6 +22,14 @@ def create_namespace(api: Api, name: str, definition: Manifest | None) -> None:
         path, patch = f"/api/v1/namespaces/{name}", "application/merge-patch+json"
         reply = api.request("PATCH", path, {"metadata": metadata}, content_type=patch)
     _require(reply)
+
+
+def create_limit(api: Api, namespace: str, limit: Object) -> None:
+    """A LimitRange, or a ResourceQuota of which nothing is used. Of two with one name, the first counts."""
+    collection = f"/api/v1/namespaces/{namespace}/{limit['kind'].lower()}s"
+    if (reply := api.request("POST", collection, limit)).ok and (hard := dig(reply.body, "spec.hard")):
+        counted = reply.body | {"status": {"hard": hard, "used": dict.fromkeys(hard, "0")}}  # as its controller would
+        _require(api.request("PUT", f"{collection}/{counted['metadata']['name']}/status", counted))
 
 
 def install_crd(api: Api, crd: Object) -> str | None:

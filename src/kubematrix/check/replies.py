@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from kubematrix.check.fields import finding, locate
+from kubematrix.check.fields import finding, locate, spell
+from kubematrix.check.offspring import Offspring
 from kubematrix.check.results import Finding
 from kubematrix.client.reply import Reply, dig
 from kubematrix.manifests import Manifest
@@ -41,6 +42,14 @@ def from_refusal(manifest: Manifest, reply: Reply) -> list[Finding]:
         finding("rejected", manifest, cause.get("field", "").replace("<nil>", ""), _shortened(cause["message"]))
         for cause in causes
     ]
+
+
+def from_offspring(manifest: Manifest, child: Offspring, reply: Reply) -> Iterator[Finding]:
+    causes = [cause for cause in dig(reply.body, "details.causes", []) if cause.get("message") and cause.get("field")]
+    said = [(f".{cause['field']}", cause["message"]) for cause in causes] if reply.status == 422 else []
+    for field, why in said or [("", reply.message.rpartition(" is forbidden: ")[2])]:
+        message = f"it is stored, but its {child.what} are refused: {_shortened(why)}"
+        yield finding("rejected", manifest, spell(child.template) + field, message, about=child.what)
 
 
 def _without_excerpt(message: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from kubematrix.manifests import Remark
+from kubematrix.manifests import Manifest, Remark
 from kubematrix.model.objects import ObjectRef
 from kubematrix.output.words import counted
 
@@ -16,17 +16,25 @@ VERDICTS: tuple[Verdict, ...] = ("accepted", "warned", "dropped", "rejected", "n
 FAILING = frozenset(VERDICTS[2:])
 
 
-class Finding(msgspec.Struct, frozen=True):
+class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
     verdict: Verdict
     line: int
     field: str | None
     message: str
+    remedy: str | None = None
+    gate: str | None = None
+    behaviour: str | None = None
+    about: Literal["object", "pods", "claims", "update", "last-applied", "managed-fields", "crd"] = "object"
+    """What was tried, or looked at. "crd" is a kind that neither Kubernetes nor the input defines."""
+
+    def source_in(self, manifest: Manifest) -> str:
+        return self.about if self.about in ("last-applied", "managed-fields") else manifest.source
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message
 
 
-class Entry(msgspec.Struct, kw_only=True):
+class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
     """One object on one version."""
 
     index: int
@@ -40,6 +48,8 @@ class Entry(msgspec.Struct, kw_only=True):
     version: str
     verdict: Verdict
     details: list[Finding]
+    origin: str = ""
+    """The chart, kustomization or Helm release that it is part of."""
 
     @property
     def title(self) -> str:
@@ -69,6 +79,13 @@ class Row(msgspec.Struct):
         return dict(sorted(versions.items(), key=lambda item: item[0].line))
 
 
+class Ignored(msgspec.Struct):
+    object: ObjectRef
+    version: str
+    finding: Finding
+    reason: str
+
+
 class Checked(msgspec.Struct, kw_only=True):
     format: int = 1
     versions: list[str] = []
@@ -78,12 +95,19 @@ class Checked(msgspec.Struct, kw_only=True):
     errors: list[str] = []
     """Why a version or an object got no verdict."""
     notes: list[str] = []
+    fail_on: Literal["blocker", "warning"] = "blocker"
+    ignored: list[Ignored] = []
+    stale_ignores: list[str] = []
+
+    @property
+    def failing(self) -> frozenset[Verdict]:
+        return FAILING.union(VERDICTS[1:]) if self.fail_on == "warning" else FAILING
 
     @property
     def status(self) -> int:
         if self.unreadable or self.errors or not self.objects:
             return 2
-        return int(any(entry.verdict in FAILING for entry in self.objects))
+        return int(any(entry.verdict in self.failing for entry in self.objects))
 
     def rows(self) -> list[Row]:
         rows: dict[int, Row] = {}
@@ -110,11 +134,15 @@ class Checked(msgspec.Struct, kw_only=True):
             faults.append(f"{counted(len({remark.file for remark in self.unreadable}), 'file')} could not be read")
         if self.errors or not rows:
             faults.append("the check is incomplete" if rows else "nothing was checked")
+        warned = sum(row.verdict == "warned" for row in rows)
+        if warned and self.fail_on == "warning":
+            faults.append(f"{counted(warned, 'object')} with warnings")
         if faults:
             return f"NOT OK: {'; '.join(faults)}"
-        warned = sum(row.verdict == "warned" for row in rows)
         answer = f"OK: {counted(len(rows), 'object')} accepted on {', '.join(self.versions)}"
-        return f"{answer}, {warned} with warnings" if warned else answer
+        answer += f", {warned} with warnings" if warned else ""
+        answer += f"; {counted(len(self.ignored), 'finding')} ignored" if self.ignored else ""
+        return answer + (f"; {counted(len(self.skipped), 'path')} skipped, not checked" if self.skipped else "")
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

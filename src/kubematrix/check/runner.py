@@ -1,10 +1,18 @@
 """Starts a server of each version, a few at a time, and gathers their verdicts."""
 
+from collections.abc import Iterator
+from concurrent.futures import Future
+from functools import partial
+
 from kubematrix import backends
 from kubematrix.backends.base import Backend
 from kubematrix.backends.pool import Lease, Pool
 from kubematrix.backends.selection import select
-from kubematrix.check.results import Checked
+from kubematrix.catalogue.breaking import bundled_breaking
+from kubematrix.check.entries import Entries, Judged
+from kubematrix.check.harms import Harms
+from kubematrix.check.ignores import Ignores
+from kubematrix.check.results import FAILING, Checked
 from kubematrix.check.scan import Scan
 from kubematrix.client.reply import ApiError
 from kubematrix.manifests import Manifest
@@ -12,6 +20,7 @@ from kubematrix.model.errors import ClusterError, InputError, KubematrixError
 from kubematrix.model.spec import Setup, Spec
 from kubematrix.options.settings import own_options, resolve
 from kubematrix.options.values import Options
+from kubematrix.rendering.helm import NO_CHARTS, Charts
 
 _DISABLED = "disable-admission-plugins"
 
@@ -32,11 +41,18 @@ class Check:
         else:
             self._settings, self._backend = resolve(options, with_nodes=False)
 
-    def run(self, manifests: list[Manifest], namespace: str | None, pool: Pool) -> Checked:
+    def run(
+        self,
+        manifests: list[Manifest],
+        namespace: str | None,
+        pool: Pool,
+        charts: Charts = NO_CHARTS,
+        ignores: Ignores | None = None,
+    ) -> Checked:
         if not (settings := self._settings):
-            return check_existing(self._backend, manifests, namespace)
+            return check_existing(self._backend, manifests, namespace, charts, ignores)
         specs = [spec_for(column.version, settings.setup) for column in settings.columns]
-        checked = _check_all(pool, self._backend, specs, manifests, namespace or "default")
+        checked = _check_all(pool, self._backend, specs, manifests, namespace or "default", charts, ignores)
         checked.notes += [*(f"{gap.requested} was left out: {gap.reason}" for gap in settings.skipped), *settings.notes]
         return checked
 
@@ -48,7 +64,13 @@ def spec_for(release: str, users_setup: Setup) -> Spec:
     return Spec(release=release, nodes=0, controllers=False, setup=setup)
 
 
-def check_existing(backend: Backend, manifests: list[Manifest], namespace: str | None) -> Checked:
+def check_existing(
+    backend: Backend,
+    manifests: list[Manifest],
+    namespace: str | None,
+    charts: Charts = NO_CHARTS,
+    ignores: Ignores | None = None,
+) -> Checked:
     """The back end's own start is for tests: it wants the right to make namespaces, and sweeps up afterwards."""
     from kubematrix.backends.existing.connection import ContextApi
     from kubematrix.backends.existing.kubeconfig import read_context, users_files
@@ -56,10 +78,14 @@ def check_existing(backend: Backend, manifests: list[Manifest], namespace: str |
     chosen, version = read_context(users_files(), backend.options.context), backend.own_version()
     assert version
     namespace = namespace or chosen.namespace or "default"
+    render = partial(charts.render, namespace, [f"--kube-context={chosen.name}"]) if charts.paths else None
     try:
-        return Scan(ContextApi(chosen), version, own_server=False, namespace=namespace).run(manifests)
+        judged = Scan(ContextApi(chosen), version, own_server=False, namespace=namespace).judge(manifests, render)
     except ApiError as error:
         raise ClusterError(f"the check on {version} was aborted: {error}") from None
+    checked = Checked(versions=[str(version)])
+    Entries(manifests, Harms(bundled_breaking(), {}, version), ignores).add(judged, checked)
+    return checked
 
 
 def check_on(
@@ -70,28 +96,46 @@ def check_on(
         return _check_all(pool, backend, specs, manifests, namespace)
 
 
-def _check_all(pool: Pool, backend: Backend, specs: list[Spec], manifests: list[Manifest], namespace: str) -> Checked:
-    def scan(lease: Lease) -> Checked:
+def judge_on(
+    pool: Pool, backend: Backend, specs: list[Spec], manifests: list[Manifest], namespace: str, charts: Charts
+) -> Iterator[Judged]:
+    """Starts at once, in the background. A server that fails gives only an error."""
+
+    def scan(lease: Lease) -> Judged:
         cluster, version = lease.cluster, lease.cluster.access.spec.version
+        render = partial(charts.render, namespace, [f"--kubeconfig={cluster.access.kubeconfig}"])
+        survey = Scan(cluster.api, version, own_server=True, namespace=namespace, cancelled=pool.cancelled)
         try:
-            part = Scan(cluster.api, version, own_server=True, namespace=namespace, cancelled=pool.cancelled).run(
-                manifests
-            )
+            judged = survey.judge(manifests, render if charts.paths else None)
             cluster.check_health()
         except (KubematrixError, AssertionError) as error:
             raise ClusterError(f"the check on {version} was aborted: {error}") from None
-        lease.failed = bool(part.status)
-        return part
+        verdicts = (fault.verdict for found in judged.findings.values() for fault in found)
+        lease.failed = bool(judged.errors) or not FAILING.isdisjoint(verdicts)
+        return judged
 
-    whole = Checked(versions=[spec.release for spec in specs])
-    for future in pool.map(scan, [(backend, spec) for spec in specs]):
+    def outcome(spec: Spec, future: Future[Judged]) -> Judged:
         try:
-            part = future.result()
+            return future.result()
         except KubematrixError as error:
-            part = Checked(errors=[str(error)])
-        whole.objects += part.objects
-        whole.errors += part.errors
-        whole.notes += [note for note in part.notes if note not in whole.notes]
-    whole.objects.sort(key=lambda entry: entry.index)
+            return Judged(spec.version, errors=[str(error)])
+
+    return map(outcome, specs, pool.map(scan, [(backend, spec) for spec in specs]) if specs else [])
+
+
+def _check_all(
+    pool: Pool,
+    backend: Backend,
+    specs: list[Spec],
+    manifests: list[Manifest],
+    namespace: str,
+    charts: Charts = NO_CHARTS,
+    ignores: Ignores | None = None,
+) -> Checked:
+    outcomes = judge_on(pool, backend, specs, manifests, namespace, charts)
+    harms = Harms(bundled_breaking(), specs[0].setup.gates, min(spec.version for spec in specs))
+    whole, entries = Checked(versions=[spec.release for spec in specs]), Entries(manifests, harms, ignores)
+    for judged in outcomes:
+        entries.add(judged, whole)
     whole.notes += pool.problems
     return whole

@@ -1,5 +1,6 @@
 """The server's own OpenAPI schema. It names a faulty field where the server's reply doesn't."""
 
+import re
 import threading
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from kubematrix.client.reply import Object
 from kubematrix.manifests import FieldPath
 from kubematrix.model.errors import ClusterError
 
+_NAME = r"[`'\"]?([A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*[A-Z]\w*)[`'\"]?"
+_GATE = re.compile(rf"{_NAME} (?:alpha |beta )?feature|[Ff]eature(?:[- ]?(?:[Gg]ate|flag))? {_NAME}")
 _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
     "string": ("text. Quote it", (str,)),
     "int-or-string": ("a whole number or text", (int, str)),
@@ -37,10 +40,22 @@ class Schema:
         self._kinds: dict[tuple[str, str], Object] = {}
 
     def misfits(self, body: Object) -> list[Misfit]:
+        return list(self._walk(body, self._of(body), ()))
+
+    def gate_of(self, body: Object, path: FieldPath) -> str | None:
+        """The feature gate that the field's description names."""
+        schema = self._of(body)
+        for step in path:
+            schema = self._definitions.get(schema.get("$ref", "").rpartition("/")[2], schema)
+            schema = schema.get("items", {}) if isinstance(step, int) else schema.get("properties", {}).get(step, {})
+        match = _GATE.search(schema.get("description", ""))
+        return (match[1] or match[2]) if match else None
+
+    def _of(self, body: Object) -> Object:
         with self._lock:
             if not self._definitions:
                 self._fetch()
-        return list(self._walk(body, self._kinds.get((body["apiVersion"], body["kind"]), {}), ()))
+        return self._kinds.get((body["apiVersion"], body["kind"]), {})
 
     def _fetch(self) -> None:
         reply = self._api.get("/openapi/v2", seconds=120)

@@ -10,6 +10,14 @@ from kubematrix.manifests import Manifest
 from kubematrix.model.errors import ClusterError
 
 _API_VERSION = re.compile(r"([a-z0-9][a-z0-9.-]{0,252}/)?[a-z][a-z0-9-]{0,62}")
+_VENDORS = {
+    "OpenShift": r".*\.openshift\.io|operators\.coreos\.com",
+    "GKE": r"(.*\.)?(gke\.io|cloud\.google\.com)",
+    "EKS": r"(vpcresources|networking)\.k8s\.aws|(.*\.)?(eks|k8s)\.amazonaws\.com",
+    "AKS": r"(.*\.)?(aks|acn)\.azure\.com",
+    "Rancher": r".*\.cattle\.io",
+    "Tanzu": r".*\.tanzu\.vmware\.com",
+}
 _WITHOUT_SUCCESSOR = {
     "PodSecurityPolicy": "Use Pod Security admission, with the pod-security.kubernetes.io labels of a namespace.",
     "PodPreset": "Set the values in the pod template, or use a mutating webhook.",
@@ -33,11 +41,8 @@ class Serving:
             return f"{fact} {about_its_crd}"
         if self._api_version_is_down(manifest.api_version):
             raise ClusterError(f"the server of {manifest.api_version} doesn't answer")
-        # A kind of Kubernetes' own may have moved to another group, as Ingress did.
-        groups = [group, *(filter(is_built_in, self._groups) if is_built_in(group) else ())]
-        for api_version in (version for name in groups for version in self._groups.get(name, ())):
-            if self.find(api_version, kind):
-                return f"{fact} Use {api_version}."
+        if successor := self.successor(group, kind):
+            return f"{fact} Use {successor}."
         if is_built_in(group) and kind in _WITHOUT_SUCCESSOR:
             return f"{fact} {_WITHOUT_SUCCESSOR[kind]}"
         by_lower_case = {name.lower(): name for name in self._kinds(manifest.api_version)}
@@ -45,7 +50,14 @@ class Serving:
             return f"{fact} Did you mean {by_lower_case[close[0]]}?"
         if is_built_in(group):
             return f"{fact} This version has no such kind, or has it switched off (see --k8s-feature-gates)."
+        if vendor := next((name for name, groups in _VENDORS.items() if re.fullmatch(groups, group)), None):
+            return f"{fact} It is {vendor}'s own API. Check it on your cluster, with --k8s-backend existing."
         return f"{fact} Its CustomResourceDefinition (CRD) is missing: add the file that holds it to the paths."
+
+    def successor(self, group: str, kind: str) -> str | None:
+        # A kind of Kubernetes' own may have moved to another group, as Ingress did.
+        groups = [group, *(filter(is_built_in, self._groups) if is_built_in(group) else ())]
+        return next((one for name in groups for one in self._groups.get(name, ()) if self.find(one, kind)), None)
 
     def _kinds(self, api_version: str) -> dict[str, Resource]:
         if api_version not in self._resources:

@@ -13,6 +13,7 @@ from kubematrix.model.errors import KubematrixError
 
 COMMANDS = {
     "run": "run the bundled behaviours, from any directory",
+    "assess": "say what an upgrade breaks in your cluster or manifests, and what to do",
     "list": "list the bundled behaviours",
     "check": "send your manifests to a real API server of each version",
     "diff": "show what changes from one version to another",
@@ -39,6 +40,8 @@ def main(arguments: list[str] | None = None) -> int:
     except (KubematrixError, OSError) as error:
         _drop_output()
         tell(f"kubematrix: {error}")
+    except MemoryError:
+        tell("kubematrix: the memory has run out. Give it less input at once, or more memory.")
     except Exception:  # Python's own status would be 1, which is an answer of most commands
         tell(traceback.format_exc().rstrip())
     finally:

@@ -9,17 +9,20 @@ from kubematrix.cli.arguments import MOST_NODES, add_forms, add_options, read_op
 from kubematrix.cli.destinations import Destinations, views_of
 from kubematrix.cli.output import tell
 from kubematrix.manifests import Manifest
-from kubematrix.manifests.prepare import read_all
+from kubematrix.manifests.prepare import require_whole
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import parse_testable
 from kubematrix.options.flags import options_of
 from kubematrix.options.settings import backend_for, pool_for
+from kubematrix.rendering import read_rendered
 from kubematrix.upgrade import Options, rehearse, route
 from kubematrix.upgrade.document import document
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "It exits 0 for a quiet upgrade, 1 if something was lost, rolled or restarted, and 2 otherwise."
+    parser.epilog = (
+        "It exits 0 for a quiet upgrade, 1 if something was lost, rolled, restarted or blocked, and 2 otherwise."
+    )
     add = parser.add_argument
     add("start", metavar="FROM", help="1.33 or 1.33.4")
     add("end", metavar="TO", help="a later minor or release")
@@ -74,7 +77,10 @@ def run(options: Namespace) -> int:
 
 
 def _manifests(paths: list[str]) -> list[Manifest]:
-    reading = read_all(paths)
+    reading = read_rendered(paths)
+    if reading.charts:
+        raise InputError(f"{reading.charts[0]} is a chart. Pipe in the output of `helm template --include-crds`.")
+    require_whole(reading, paths)
     for remark in reading.skipped:
         tell(f"skipped {remark}")
     return reading.manifests

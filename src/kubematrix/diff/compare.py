@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubematrix.backends.selection import extrapolation_notes
-from kubematrix.diff.model import FORMAT, HIDDEN, NOT_SHOWN, Change, Diff, Facts, Gap, Seen, Side, Snapshot
+from kubematrix.diff.model import FORMAT, HIDDEN, NOT_SHOWN, Change, Diff, Facts, Gap, Harm, Seen, Side, Snapshot
 from kubematrix.diff.topics import DISCOVERED, TOPICS
 
 
@@ -15,11 +15,19 @@ def compare(before: Side, after: Side) -> Diff:
     _compare_behaviours(diff)
     _compare_snapshots(diff)
     diff.complete = bool(diff.compared) and not (before.problems or after.problems)
+    for change in diff.changes:
+        change.harm = _harm(change) if change.breaking else None
     order = list(TOPICS)
     kinds = ("removed", "changed", "added")
     # A gate that is switched matters more than one that is only promoted.
     diff.changes.sort(key=lambda c: (order.index(c.topic), not c.breaking, kinds.index(c.kind), c.aspect == "stage"))
     return diff
+
+
+def _harm(change: Change) -> Harm:
+    if change.topic == "behaviours" and change.subject.startswith("components/"):
+        return "gates" if change.subject.startswith("components/gates-") else "settings"
+    return TOPICS[change.topic].harm
 
 
 def labels(before: Side, after: Side) -> tuple[str, str]:

@@ -12,6 +12,8 @@ NOT_SHOWN = "(not shown)"
 """In place of a value that may be private. It differs from no other value."""
 HIDDEN = {"help": "hidden"}
 """All that is known of a flag that a program takes, but doesn't list."""
+Harm = Literal["workloads", "access", "settings", "gates"]
+HARMS: tuple[Harm, ...] = ("workloads", "access", "settings", "gates")
 Facts = dict[str, dict[str, str]]
 """What is known of a topic: by subject (a type, a flag, a role), then by aspect (a field, its default, a resource)."""
 
@@ -75,6 +77,8 @@ class Change(msgspec.Struct, kw_only=True):
     breaking: bool = False
     """It can break what worked before."""
     note: str = ""
+    harm: Harm | None = None
+    """For one that can break: what it reaches, from the most users to the fewest."""
 
 
 class Diff(msgspec.Struct, kw_only=True):

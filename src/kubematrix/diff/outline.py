@@ -4,11 +4,16 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from kubematrix.diff.compare import labels
-from kubematrix.diff.model import Change, Diff
+from kubematrix.diff.model import HARMS, Change, Diff
 from kubematrix.diff.topics import TOPICS
 from kubematrix.output.words import counted, listed
 
 SIGNS = {"added": "+", "removed": "-", "changed": "~"}
+
+
+def is_marked(change: Change) -> bool:
+    """Each release retires dozens of gates that hardly anyone sets. Marked, they would bury the rest."""
+    return change.breaking and change.harm != "gates"
 
 
 @dataclass
@@ -21,7 +26,7 @@ class Section:
     def counts(self) -> list[int]:
         """In the order of `Outline.HEADS`."""
         kinds = Counter(change.kind for change in self.changes)
-        return [sum(c.breaking for c in self.changes), kinds["removed"], kinds["changed"], kinds["added"]]
+        return [sum(map(is_marked, self.changes)), kinds["removed"], kinds["changed"], kinds["added"]]
 
 
 class Outline:
@@ -35,7 +40,8 @@ class Outline:
             Section(key, TOPICS[key].title, [change for change in diff.changes if change.topic == key])
             for key in diff.compared
         ]
-        self.breaking = [change for change in diff.changes if change.breaking]
+        self.breaking = sorted(filter(is_marked, diff.changes), key=lambda c: HARMS.index(c.harm or HARMS[0]))
+        self.retired_gates = [change for change in diff.changes if change.harm == "gates"]
         sides = zip(self.labels, (diff.before, diff.after), strict=True)
         self.problems = [f"{label}: {problem}" for label, side in sides for problem in side.problems]
 
@@ -47,6 +53,7 @@ class Outline:
             found = (
                 f"{counted(len(self.diff.changes), 'change')}, of which {len(self.breaking) or 'none'} can break users"
             )
+            found += f", and {len(self.retired_gates)} only those who set a retired gate" if self.retired_gates else ""
         else:
             found = "No change in what was compared" if self.diff.gaps else "No change"
         return found if self.diff.complete else f"Incomplete: {found[0].lower()}{found[1:]}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kubematrix.diff.model import Change
+from kubematrix.diff.model import Change, Harm
 
 
 class Topic(NamedTuple):
@@ -14,6 +14,7 @@ class Topic(NamedTuple):
     """Whole subjects come and go with their API, which is told once, under its own topic."""
     joiner: str = ": "
     """Between a subject and its aspect."""
+    harm: Harm = "workloads"
 
 
 def _gone(change: Change) -> bool:
@@ -61,11 +62,13 @@ TOPICS = {
     "fields": Topic("Fields", _field_breaks, only_common=True, joiner="."),
     "values": Topic("Allowed values", lambda c: c.kind == "changed" and _narrowed(c), only_common=True, joiner="."),
     "defaults": Topic("Defaults in stored objects", lambda change: change.kind != "added", only_common=True),
-    "gates": Topic("Feature gates", _gone),
+    "gates": Topic("Feature gates", _gone, harm="gates"),
     "listed-gates": Topic("Alpha and beta feature gates"),
-    "admission": Topic("Admission plugins", _gone),
-    "flags": Topic("Component flags", _gone),
-    "metrics": Topic("Metrics of the API server", lambda change: _gone(change) and "stable" in (change.before or "")),
-    "rbac": Topic("Built-in RBAC roles", _role_breaks),
+    "admission": Topic("Admission plugins", _gone, harm="settings"),
+    "flags": Topic("Component flags", _gone, harm="settings"),
+    "metrics": Topic(
+        "Metrics of the API server", lambda change: _gone(change) and "stable" in (change.before or ""), harm="settings"
+    ),
+    "rbac": Topic("Built-in RBAC roles", _role_breaks, harm="access"),
 }
 DISCOVERED = [topic for topic in TOPICS if topic != "behaviours"]

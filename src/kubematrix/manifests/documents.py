@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 MIB = 2**20
 MAX_FILE_BYTES = 256 * MIB
+MEMORY_PER_BYTE = 50
+"""What a byte of input takes once it is parsed, with its lines and some room to work in."""
 MAX_DEPTH = 200
 MAX_ALIAS_BYTES = 32 * MIB
 """What aliases may add to a file, beyond ten times its own size."""

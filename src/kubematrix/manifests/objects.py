@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from kubematrix.manifests.documents import Document, Lines, Unreadable
 from kubematrix.model.objects import ObjectRef
 
 FieldPath = tuple[str | int, ...]
+Source = Literal["manifest", "live-object", "last-applied", "helm-release"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,18 @@ class Manifest:
     body: dict[str, Any]
     lines: Lines = field(default=None, repr=False)
     repeated_keys: tuple[tuple[int, str], ...] = ()
+    source: Source = "manifest"
+    origin: str = ""
+    """What it is part of, as in "the chart shop"."""
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return metadata if isinstance(metadata := self.body.get("metadata"), dict) else {}
+
+    @property
+    def is_stored(self) -> bool:
+        """It comes from a cluster, as with `kubectl get`."""
+        return bool(self.metadata.get("uid") or self.metadata.get("resourceVersion"))
 
     @property
     def api_version(self) -> str:
@@ -62,8 +76,7 @@ class Manifest:
         return line
 
     def _metadata(self, key: str) -> str:
-        metadata = self.body.get("metadata")
-        value = metadata.get(key) if isinstance(metadata, dict) else None
+        value = self.metadata.get(key)
         return "" if value is None else str(value)
 
 
@@ -84,6 +97,16 @@ class Reading:
     """What could not be read. The rest still was."""
     skipped: list[Remark] = field(default_factory=list)
     """The files in a directory that are no manifests."""
+    settings: list[Manifest] = field(default_factory=list)
+    """Among the skipped: the configuration of Kubernetes' programs."""
+    charts: list[Path] = field(default_factory=list)
+    kustomizations: list[Path] = field(default_factory=list)
+    refusals: list[Remark] = field(default_factory=list)
+    """The charts that declare themselves unfit for the version for which they were rendered."""
+
+    def add(self, other: "Reading") -> None:
+        for name, entries in vars(other).items():
+            getattr(self, name).extend(entries)
 
 
 def resembles_object(value: Any) -> bool:

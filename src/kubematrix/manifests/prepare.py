@@ -17,7 +17,10 @@ _SET_BY_THE_SERVER = (
 
 def read_all(paths: Iterable[str | Path]) -> Reading:
     """As `read`, for a caller that can use nothing less than the whole input."""
-    reading = read(paths := list(paths))
+    return require_whole(read(paths := list(paths)), paths)
+
+
+def require_whole(reading: Reading, paths: Iterable[str | Path]) -> Reading:
     if reading.problems:
         raise InputError("these can't be read:" + "".join(f"\n  {problem}" for problem in reading.problems))
     if not reading.manifests:
@@ -32,7 +35,7 @@ def without_server_fields(manifest: Manifest) -> dict[str, Any]:
     if not isinstance(metadata := body.get("metadata"), dict):
         return body
     body = body | {"metadata": without(metadata, _SET_BY_THE_SERVER)}
-    if not (metadata.get("uid") or metadata.get("resourceVersion")):
+    if not manifest.is_stored:
         return body
     body.pop("status", None)
     body["metadata"].pop("ownerReferences", None)  # they hold old uids, so the garbage collector would delete it

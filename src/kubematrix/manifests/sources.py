@@ -8,30 +8,62 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kubematrix.files import decode_text
-from kubematrix.manifests import json_text, yaml_text
-from kubematrix.manifests.documents import MAX_FILE_BYTES, MIB, Document, Unreadable
+from kubematrix.manifests import json_text, kustomizations, yaml_text
+from kubematrix.manifests.documents import MAX_FILE_BYTES, MEMORY_PER_BYTE, MIB, Document, Unreadable
 from kubematrix.manifests.objects import Manifest, Reading, Remark, objects_in, resembles_object
+from kubematrix.memory import room_for_this_process
 
 STANDARD_INPUT = "<stdin>"
 _SUFFIXES = (".yaml", ".yml", ".json")
+_TEMPLATES = (".tpl", ".tmpl", ".template", ".gotmpl", ".j2", ".jinja", ".jinja2", ".jsonnet", ".envsubst", ".in")
 _KUSTOMIZATION = "a kustomization, not a manifest. Pipe in the output of `kustomize build`."
+_OF_A_PROGRAM = "a program's settings, not a manifest."
 _EMPTY_PIPE = "no object came through the pipe. See whether the command that feeds it failed."
 # Files with an apiVersion and a kind that programs read, and that no API server serves.
 _SETTINGS = re.compile(r"v1/Config|((\w+\.config|kubeadm|audit)\.k8s\.io|kind\.x-k8s\.io|k3d\.io|skaffold)/\w+/\w+")
 
 
-def read(paths: Iterable[str | Path]) -> Reading:
-    """Reads files, directories with all that is below them, and "-" for standard input. Never raises for bad input."""
+def read(paths: Iterable[str | Path], *, for_rendering: bool = False) -> Reading:
+    """Reads files, directories with all that is below them, and "-" for standard input. Never raises for bad input.
+
+    With `for_rendering`, charts and kustomizations are listed, and none of their files is read as a manifest.
+    """
     reading = Reading()
-    seen = set()
-    for path, named in _files(paths, reading):
-        if (identity := path and os.path.realpath(path)) not in seen:
-            seen.add(identity)
-            _read_file(path, named, reading)
+    files: dict[str | None, tuple[Path | None, bool]] = {}
+    for path, named in _files(paths, reading, for_rendering):
+        files.setdefault(str(os.path.realpath(path)) if path else None, (path, named))
+    chosen = [*files.values()]
+    for path, named in _set_aside(chosen, reading) if for_rendering else chosen:
+        _read_file(path, named, reading)
     return reading
 
 
-def _files(paths: Iterable[str | Path], reading: Reading) -> Iterator[tuple[Path | None, bool]]:
+def read_text(text: str, name: str) -> Reading:
+    """For a program's output, which may be empty."""
+    reading = Reading()
+    _add_objects(_parse(text), name, reading)
+    return reading
+
+
+def is_settings(manifest: Manifest) -> bool:
+    return bool(_SETTINGS.fullmatch(f"{manifest.api_version}/{manifest.kind}"))
+
+
+def _set_aside(files: list[tuple[Path | None, bool]], reading: Reading) -> Iterator[tuple[Path | None, bool]]:
+    found = kustomizations.Kustomizations([path for path, _ in files if path and path.name in kustomizations.NAMES])
+    reading.kustomizations = found.roots
+    for path, named in files:
+        if path and (path.name == "Chart.yaml" or path.suffix == ".tgz") and path.is_file():
+            reading.charts.append(path if path.suffix == ".tgz" else path.parent)
+        elif path and ((path.name in kustomizations.NAMES and path.is_file()) or found.uses(path)):
+            continue
+        elif path and not named and found.is_beside_one(path):
+            reading.skipped.append(Remark(_display(path), None, "the kustomization beside it doesn't use it."))
+        else:
+            yield path, named
+
+
+def _files(paths: Iterable[str | Path], reading: Reading, for_rendering: bool) -> Iterator[tuple[Path | None, bool]]:
     """Each file, with whether the user named it. None is standard input."""
     for given in paths:
         if given == "-":
@@ -39,12 +71,12 @@ def _files(paths: Iterable[str | Path], reading: Reading) -> Iterator[tuple[Path
         elif given == "":
             reading.problems.append(Remark("''", None, "the path is empty. Name a file or a directory."))
         elif os.path.isdir(given):  # noqa: PTH112 (a name that is too long must not raise)
-            yield from ((path, False) for path in _walk(Path(given), reading, set()))
+            yield from ((path, False) for path in _walk(Path(given), reading, set(), for_rendering))
         else:
             yield Path(given), True
 
 
-def _walk(folder: Path, reading: Reading, visited: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path, reading: Reading, visited: set[Path], for_rendering: bool) -> Iterator[Path]:
     def skip(path: Path, why: str) -> None:
         reading.skipped.append(Remark(_display(path), None, why))
 
@@ -52,11 +84,19 @@ def _walk(folder: Path, reading: Reading, visited: set[Path]) -> Iterator[Path]:
         return
     visited.add(folder.resolve())
     try:
+        if for_rendering and (folder / "Chart.yaml").is_file():
+            yield folder / "Chart.yaml"
+            return
         for path in sorted(entry for entry in folder.iterdir() if not entry.name.startswith(".")):
             if path.name == "templates" and (folder / "Chart.yaml").is_file():
                 skip(path, "a Helm chart's templates. Pipe in the output of `helm template`.")
             elif path.is_dir():
-                yield from _walk(path, reading, visited)
+                yield from _walk(path, reading, visited, for_rendering)
+            elif for_rendering and (path.name in kustomizations.NAMES or _is_packed_chart(path)):
+                yield path
+            elif for_rendering and _is_template(path):
+                why = "a template of manifests, which kubematrix can't fill in. Render it, and pipe in the result."
+                reading.problems.append(Remark(_display(path), None, why))
             elif path.suffix.lower() not in _SUFFIXES:
                 skip(path, "its name doesn't end in .yaml, .yml or .json.")
             elif path.exists() and not path.is_file():
@@ -65,6 +105,18 @@ def _walk(folder: Path, reading: Reading, visited: set[Path]) -> Iterator[Path]:
                 yield path
     except OSError as error:
         reading.problems.append(Remark(_display(folder), None, f"the directory can't be read: {error.strerror}."))
+
+
+def _is_packed_chart(path: Path) -> bool:
+    """By the name that `helm package` gives it."""
+    return bool(re.fullmatch(r".+-v?\d+\.\d+\.\d+.*\.tgz", path.name))
+
+
+def _is_template(path: Path) -> bool:
+    if path.suffix.lower() not in _TEMPLATES or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"apiVersion" in file.read(MIB)
 
 
 def _read_file(path: Path | None, named: bool, reading: Reading) -> None:
@@ -78,9 +130,15 @@ def _read_file(path: Path | None, named: bool, reading: Reading) -> None:
         if not documents and (path is None or path.is_fifo()):
             return reading.problems.append(Remark(name, None, _EMPTY_PIPE))
         if not named or not documents:
+            if why == _OF_A_PROGRAM:
+                reading.settings += (Manifest(name, one.line, one.value, one.lines) for one in documents)
             return reading.skipped.append(Remark(name, None, why))
         if why == _KUSTOMIZATION:
             return reading.problems.append(Remark(name, documents[0].line, why))
+    return _add_objects(parsed, name, reading)
+
+
+def _add_objects(parsed: list[Document | Unreadable], name: str, reading: Reading) -> None:
     for entry in parsed:
         for found in objects_in(entry, name) if isinstance(entry, Document) else [entry]:
             if isinstance(found, Manifest):
@@ -99,7 +157,7 @@ def _why_no_manifest(path: Path | None, documents: list[Document]) -> str | None
     if all(name.startswith("kustomize.config.k8s.io/") for name in types):
         return _KUSTOMIZATION
     if all(_SETTINGS.fullmatch(name) for name in types):
-        return "a program's settings, not a manifest."
+        return _OF_A_PROGRAM
     if any(resembles_object(document.value) for document in documents):
         return None
     return _KUSTOMIZATION if path and path.stem.lower() == "kustomization" else "it holds no Kubernetes object."
@@ -138,6 +196,9 @@ def _text(path: Path | None) -> str:
 def _limited(file: BinaryIO, known_size: int) -> bytes:
     if known_size > MAX_FILE_BYTES or len(content := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
         raise Unreadable(None, f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB. Split it.")
+    if len(content) > MIB and len(content) > (limit := room_for_this_process() // MEMORY_PER_BYTE):
+        why = f"it is larger than the limit of {limit // MIB} MiB that the free memory sets"
+        raise Unreadable(None, f"{why}. Check it in parts, or give kubematrix {MEMORY_PER_BYTE} times its size.")
     return content
 
 

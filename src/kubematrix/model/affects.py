@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from kubematrix.model.errors import InputError
+from kubematrix.model.shapes import listing
 
 Subject = Mapping[str, Any] | Sequence[str]
 """An object or a configuration file's content, or a command with its arguments."""
@@ -159,12 +160,8 @@ def commands_in(subject: Subject) -> list[list[str]]:
     if not isinstance(subject, Mapping):
         return [list(map(str, subject))] if subject else []
     containers = [one for pod in pods_in(subject) for one in pod["containers"] if isinstance(one, Mapping)]
-    commands = ([*_listed(one.get("command")), *_listed(one.get("args"))] for one in containers)
+    commands = ([*listing(one.get("command")), *listing(one.get("args"))] for one in containers)
     return [list(map(str, words)) for words in commands if words]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 @cache

@@ -32,8 +32,8 @@ class Option(NamedTuple):
         return common | {"action": "append" if self.repeated else "store", "metavar": self.metavar}
 
 
-_STARTING = "check diff bisect upgrade up"
-_TESTING = "check diff bisect upgrade"
+_STARTING = "assess check diff bisect upgrade up"
+_TESTING = "assess check diff bisect upgrade"
 
 VERSION = Option("version", "VERSIONS", "1.34, v1.34, 1.34.0, 1.33,1.34, 1.29..1.34, supported or all", True, "check")
 GATES = Option("feature-gates", "A=true,B=false", "feature gates for every component", True, _STARTING)

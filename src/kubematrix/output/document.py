@@ -17,6 +17,8 @@ class Span(NamedTuple):
     """Its short form, for a terminal."""
     section: str = ""
     """The key of a section that it leads to."""
+    href: str = ""
+    """A page that it leads to."""
 
 
 Line = str | Span | list[str | Span]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from kubematrix.output.document import Document, Item, Line, Section, Span, Tone, spans
 
@@ -69,6 +70,8 @@ def _line(line: Line) -> str:
     def one(span: Span) -> str:
         if span.tone and not span.sign:
             return f"{_EMOJI[span.tone]} {text(span.text)}"
+        if span.href:
+            return f"<{quote(span.href, safe=':/#?=&%')}>"
         if span.code:
             return code(span.text)
         return " " * span.text.startswith(" ") + text(span.text) + " " * (span.text[1:].endswith(" "))

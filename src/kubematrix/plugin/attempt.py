@@ -60,7 +60,7 @@ class Attempt:
         api, discovery = running.api.for_test(self.recorder), self._connection.discovery.for_test()
         self._context = Context(running, api, discovery, folders)
         self._context.witness.relies_on_components = bool(self.job.behaviour.test)  # users need not declare needs
-        self._context.enclosed = not self.job.behaviour.test
+        self._context.enclosed = self._context.avoids_deprecated = not self.job.behaviour.test
         if not running.access.disposable:
             self._policies = Policies()
             self._context.api.listener = self._policies.hear

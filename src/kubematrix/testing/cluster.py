@@ -14,6 +14,7 @@ from kubematrix import process
 from kubematrix.backends.base import CONTROL_PLANE, OWNER_LABEL
 from kubematrix.backends.nodes import takes_our_pods
 from kubematrix.client.api import Api
+from kubematrix.client.deprecation import LEAVES_A_TRACE, may_be_deprecated, resource_of
 from kubematrix.client.guard import changes_nothing, namespace_of
 from kubematrix.client.reply import Object, dig
 from kubematrix.client.streams import Output
@@ -284,6 +285,10 @@ class Cluster(Objects):
     def _keep_to_own_namespaces(self, method: str, path: str) -> None:
         if not (changes_nothing(method, path) or namespace_of(path) in self._context.namespaces):
             self.require("cluster-changes")
+        called = resource_of(path) if self._context.avoids_deprecated else None
+        if called and may_be_deprecated(*called, self.version):
+            if any(served.plural == called[1] for served in self._context.discovery.resources(called[0])):
+                raise NotRun(LEAVES_A_TRACE)
 
     def __repr__(self) -> str:
         return f"<Cluster {self.version} on {self._access.backend}>"

@@ -50,6 +50,8 @@ class Context:
     """The programs that the test runs on this host can reach nothing but its cluster."""
     pod_users: dict[str | None, int] = field(default_factory=dict)
     """By namespace: the uid for our pods, where the cluster prescribes one."""
+    avoids_deprecated: bool = False
+    """On a cluster that it may not change, the test calls no API that may be deprecated."""
 
     def events_in(self, namespace: str, reason: str | None = None) -> list[Object]:
         """Read for a diagnosis, so the request stays out of the evidence."""

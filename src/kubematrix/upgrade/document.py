@@ -1,9 +1,10 @@
 """A rehearsal's report, laid out for reading."""
 
+import re
 from collections import Counter
 
 from kubematrix.output.document import Document, Item, Section, Span, Tone, code
-from kubematrix.output.words import counted
+from kubematrix.output.words import counted, listed
 from kubematrix.upgrade.findings import DISRUPTIVE, Report, Step
 
 
@@ -40,4 +41,7 @@ def _verdict(report: Report) -> str:
     if report.quiet:
         return f"Quiet: nothing was lost, rolled or restarted.{requests}"
     counts = Counter(finding.kind for finding in report.disruptions())
-    return f"Not quiet: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.{requests}"
+    blocked = (one.detail for one in report.disruptions() if one.kind == "drain-blocked")
+    budgets = sorted({name for detail in blocked for name in re.findall(r"budget (\S+) needs", detail)})
+    stall = f" A real drain would never end, because of the budget {listed(budgets)}." if budgets else ""
+    return f"Not quiet: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.{requests}{stall}"

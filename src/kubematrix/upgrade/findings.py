@@ -5,8 +5,20 @@ from typing import Literal
 import msgspec
 
 FORMAT = 1
-Kind = Literal["lost", "unreadable", "rolled", "restarted", "unsettled", "changed", "warning", "drain-blocked"]
-DISRUPTIVE: tuple[Kind, ...] = ("lost", "unreadable", "rolled", "restarted", "unsettled")
+Kind = Literal[
+    "lost", "unreadable", "rolled", "restarted", "unsettled", "changed", "warning", "drain-blocked", "requests-lost"
+]
+DISRUPTIVE: tuple[Kind, ...] = (
+    "lost",
+    "unreadable",
+    "rolled",
+    "restarted",
+    "unsettled",
+    "drain-blocked",
+    "requests-lost",
+)
+TOLERATED_FAILURES = 3
+"""Of one Service's requests in one step, or one in a hundred if that is more."""
 CONTROL_PLANE = "control plane"
 
 
@@ -24,6 +36,12 @@ class Requests(msgspec.Struct, kw_only=True):
     sent: int = 0
     failed: int = 0
     first_failure: str | None = None
+
+    def loss(self) -> list[Finding]:
+        """A few fail whenever an endpoint leaves before every proxy knows."""
+        if self.failed <= max(TOLERATED_FAILURES, self.sent // 100):
+            return []
+        return [Finding("requests-lost", f"Service {self.service}", f"{self.failed} of {self.sent} requests failed")]
 
 
 class Step(msgspec.Struct, kw_only=True):

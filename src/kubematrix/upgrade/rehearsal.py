@@ -157,6 +157,7 @@ class _Rehearsal:
             *compare(self._last, now, set(drained.pods)),
             *(Finding("unsettled", name, why) for name, why in obstacles.items() if name not in self._unsettled),
             *drained.findings,
+            *(lost for count in step.requests for lost in count.loss()),
         ]
         step.drained = sorted("{namespace}/{name}".format(**pod["metadata"]) for pod in drained.pods.values())
         step.seconds = round(time.monotonic() - began, 1)

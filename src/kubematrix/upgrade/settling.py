@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from kubematrix.client.api import Api
@@ -9,10 +10,11 @@ from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import Object, condition, dig, has_condition
 from kubematrix.client.waiting import poll
 from kubematrix.model.deadlines import scaled
-from kubematrix.upgrade.snapshot import CLAIMS, PODS, everything, has_ended, title_of
+from kubematrix.upgrade import volumes
+from kubematrix.upgrade.snapshot import PODS, everything, has_ended, title_of
 
 _STEADY_SECONDS = 2
-_VOLUMES = "/api/v1/persistentvolumes"
+_EVENTS = Resource("v1", "Event", "events", True)
 _WORKLOADS = [
     *(Resource("apps/v1", kind, f"{kind.lower()}s", True) for kind in ("Deployment", "StatefulSet", "DaemonSet")),
     Resource("apps/v1", "ReplicaSet", "replicasets", True),
@@ -28,7 +30,7 @@ def settle(api: Api, seconds: float, watchdog: Callable[[], None], *, first: boo
     began = calm_since = time.monotonic()
 
     def look() -> dict[str, str]:
-        _provide_volumes(api)
+        volumes.provide(api)
         return dict(_obstacles(api))
 
     def decided(obstacles: dict[str, str]) -> bool:
@@ -40,7 +42,7 @@ def settle(api: Api, seconds: float, watchdog: Callable[[], None], *, first: boo
 
     obstacles = poll("the workloads to settle", look, decided, seconds=math.inf, watchdog=watchdog, longest_pause=0.5)
     watchdog()  # a short wait never asks it, and the status that a dead component left looks calm
-    return obstacles
+    return _with_events(api, obstacles)
 
 
 def is_observed(workload: Object) -> bool:
@@ -85,19 +87,14 @@ def _of_pod(pod: Object) -> str | None:
     return ": ".join(filter(None, ["it is not ready", cause.get("reason"), cause.get("message")]))
 
 
-def _provide_volumes(api: Api) -> None:
-    """No provisioner runs here, so each claim gets a directory on whichever node its pod runs."""
-    for claim in everything(api, CLAIMS):
-        metadata, spec = claim["metadata"], claim["spec"]
-        if not spec.get("volumeName"):
-            volume = {
-                "capacity": {"storage": dig(spec, "resources.requests.storage")},
-                "claimRef": {key: metadata[key] for key in ("namespace", "name", "uid")},
-                "hostPath": {"path": f"/var/lib/kubelet/claims/{metadata['uid']}", "type": "DirectoryOrCreate"},
-                **{key: spec.get(key) for key in ("accessModes", "storageClassName", "volumeMode")},
-            }
-            api.request("POST", _VOLUMES, {"metadata": {"name": _volume_for(claim)}, "spec": volume})
-
-
-def _volume_for(claim: Object) -> str:
-    return f"kubematrix-{claim['metadata']['uid']}"
+def _with_events(api: Api, obstacles: dict[str, str]) -> dict[str, str]:
+    """A status says "ContainerCreating", and only an event says why."""
+    warnings = (event for event in everything(api, _EVENTS) if event.get("type") == "Warning") if obstacles else ()
+    said: dict[str, dict[str, str]] = defaultdict(dict)
+    for event in sorted(warnings, key=lambda event: event.get("lastTimestamp") or ""):
+        about = event["involvedObject"]
+        said[title_of(about.get("kind", ""), {"metadata": {"name": ""} | about})][event["reason"]] = event["message"]
+    return {
+        name: "; ".join([why, *(f"{reason}: {text}" for reason, text in said[name].items() if text not in why)])
+        for name, why in obstacles.items()
+    }

@@ -19,7 +19,7 @@ from kubematrix.model.errors import InputError
 from kubematrix.model.objects import ObjectRef
 from kubematrix.model.versions import Version
 from kubematrix.testing import templates
-from kubematrix.upgrade import images
+from kubematrix.upgrade import images, secrets
 
 _RETRY_SECONDS = 20
 
@@ -91,6 +91,9 @@ def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bo
             workloads.notes.append(f"{item.body['kind']} {item.name} was left out, as no stand-in can answer for it.")
         else:
             workloads.items.append(item)
+    for secret in () if archives else secrets.missing([item.body for item in items]):  # a real image may make its own
+        workloads.items.insert(0, stood_in := Item("a stand-in", secret))
+        workloads.notes.append(f"A placeholder stood in for {stood_in.title}, which a pod needs and the input lacks.")
     return workloads
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from kubematrix.backends.base import OWNER_LABEL
 from kubematrix.backends.existing.inventory import list_objects, listable
 from kubematrix.client.api import Api
+from kubematrix.client.deprecation import may_be_deprecated
 from kubematrix.client.discovery import Resource
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.client.waiting import WaitExpired, poll
@@ -50,7 +51,7 @@ class Sweep:
                 if not dig(thing, "metadata.deletionTimestamp"):
                     self._delete(resource, thing)
             if left and time.monotonic() >= help_at:
-                contents = [kind for kind in listable(self.api) if kind.namespaced]
+                contents = self._kinds_in_namespaces()
                 for resource, thing in left.values():
                     self._unblock(resource, thing, contents)
                 help_at = time.monotonic() + _PATIENCE_SECONDS
@@ -62,6 +63,12 @@ class Sweep:
         with suppress(WaitExpired):
             poll("the run's objects to be gone", look, seconds=seconds, longest_pause=0.5)
         return [f"{_name(resource, thing)} ({_obstacle(thing)})" for resource, thing in left.values()] + spared
+
+    def _kinds_in_namespaces(self) -> list[Resource]:
+        kinds, version = [kind for kind in listable(self.api) if kind.namespaced], self.api.version()
+        if self.everywhere or not self.controllers:
+            return kinds
+        return [kind for kind in kinds if not may_be_deprecated(kind.api_version, kind.plural, version)]
 
     def _labelled(self, resources: list[Resource]) -> Iterator[tuple[Resource, Object]]:
         for resource in resources:

@@ -8,10 +8,11 @@ from typing import Any
 
 import yaml
 
+from kubematrix.client.deprecation import LEAVES_A_TRACE
 from kubematrix.client.discovery import Discovery
 from kubematrix.client.waiting import poll
 from kubematrix.diff.model import NOT_SHOWN
-from kubematrix.diff.probes.scan import LEAVES_A_TRACE, SETTLE_SECONDS, Scan
+from kubematrix.diff.probes.scan import SETTLE_SECONDS, Scan
 from kubematrix.model.errors import NotRun
 
 _SAMPLES = Path(__file__).with_name("samples.yaml")

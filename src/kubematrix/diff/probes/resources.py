@@ -1,8 +1,9 @@
 """API versions and resources, from discovery, and the warnings that the server gives for them."""
 
+from kubematrix.client.deprecation import LEAVES_A_TRACE
 from kubematrix.client.discovery import Resource, group_path
 from kubematrix.client.reply import Object
-from kubematrix.diff.probes.scan import LEAVES_A_TRACE, Scan
+from kubematrix.diff.probes.scan import Scan
 
 _NOBODY = "kubematrix-no-such-object"
 

@@ -13,10 +13,6 @@ from kubematrix.diff.topics import DISCOVERED
 from kubematrix.model.errors import ClusterError, NotRun, Unavailable
 
 SETTLE_SECONDS = 60
-LEAVES_A_TRACE = (
-    "a call to a deprecated API stays in the cluster's metrics and audit log, and can block its upgrade. "
-    "--k8s-allow-cluster-changes makes such calls."
-)
 
 
 class Scan:

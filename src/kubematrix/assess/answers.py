@@ -1,0 +1,128 @@
+"""What the route's real servers said, held against what the first release says of the same objects."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from kubematrix.assess.inventory import ref_of
+from kubematrix.assess.results import Finding, NotChecked, Severity
+from kubematrix.assess.route import Route
+from kubematrix.assess.topics import API, Candidate, api_topic
+from kubematrix.catalogue.breaking import Breaking
+from kubematrix.check import results as check
+from kubematrix.check.entries import Judged, identities
+from kubematrix.check.harms import with_remedy
+from kubematrix.manifests import Manifest, records
+from kubematrix.model.behaviours import Behaviour
+from kubematrix.model.versions import Version
+from kubematrix.output.words import counted
+
+_REMEDIES: dict[check.Verdict, str] = {
+    "warned": "Do as the server advises.",
+    "dropped": "Remove the field, or turn on its feature gate.",
+    "rejected": "Correct the field in the object's source.",
+    "not-served": "Remove the object from its source.",
+}
+_OF_A_RELEASE = (
+    "Before that release, upgrade it to a chart that uses a served API. "
+    "Afterwards `helm upgrade` fails even to a mended chart, until the plugin mapkubeapis has edited its record."
+)
+
+
+@dataclass
+class _Trouble:
+    manifest: Manifest
+    fault: check.Finding
+    versions: list[Version] = field(default_factory=list)
+    was_there: bool = False
+
+
+def from_answers(route: Route, before: Judged | None, along: list[Judged], breaking: Breaking) -> Iterator[Candidate]:
+    troubles: dict[object, _Trouble] = {}
+    for judged in along:
+        for key, manifest, fault in _faults(judged):
+            troubles.setdefault(key, _Trouble(manifest, fault)).versions.append(judged.version)
+    for key, _, _ in _faults(before) if before else ():
+        if key in troubles:
+            troubles[key].was_there = True
+    known = {behaviour.id: behaviour for behaviour in breaking.behaviours}
+    for trouble in troubles.values():
+        hits = breaking.hits(trouble.manifest.body)
+        arrived = [hit for hit in hits if hit.behaviour.timeline.has_arrived(trouble.versions[0], route.gates)]
+        own_advice, trouble.fault = trouble.fault.remedy, with_remedy(trouble.fault, arrived)
+        behaviour = known.get(trouble.fault.behaviour or "")
+        if behaviour and not before:
+            trouble.was_there = route.has_already(behaviour)
+        is_mended_by_the_upgrade = trouble.was_there and along[-1].version not in trouble.versions
+        if not is_mended_by_the_upgrade and (severity := _severity(trouble, has_successor=bool(own_advice))):
+            yield _candidate(trouble, severity, behaviour, route)
+
+
+def without_crds(along: list[Judged]) -> list[NotChecked]:
+    unknown = defaultdict(list)
+    for _, manifest, fault in _faults(along[-1]) if along else ():
+        if fault.about == "crd":
+            unknown[manifest.kind, fault.message].append(manifest)
+    return [
+        NotChecked(f"{counted(len(some), 'object')} of the kind {kind}", why) for (kind, why), some in unknown.items()
+    ]
+
+
+def _faults(judged: Judged) -> Iterator[tuple[object, Manifest, check.Finding]]:
+    for identity, manifest in identities(judged):
+        for fault in judged.findings[manifest]:
+            # Wording drifts between releases.
+            yield (identity, fault.verdict, fault.about, fault.field or fault.message[:30]), manifest, fault
+
+
+def _severity(trouble: _Trouble, *, has_successor: bool) -> Severity | None:
+    manifest, fault = trouble.manifest, trouble.fault
+    is_in_a_cluster = manifest.is_stored or manifest.source != "manifest"
+    if fault.about == "crd":
+        return None
+    if fault.about in ("last-applied", "managed-fields"):
+        return "note" if trouble.was_there and fault.about == "managed-fields" else "warning"
+    if fault.verdict == "not-served":
+        if manifest.source == "last-applied":
+            return None  # its trace says so
+        return "warning" if manifest.is_stored and has_successor else "blocker"
+    if fault.verdict == "warned":
+        if fault.field == "apiVersion":
+            return None if manifest.is_stored else "warning"
+        return "note" if trouble.was_there else "warning"
+    if fault.about in ("pods", "claims"):  # a live cluster may exempt what ours refuses
+        return "warning" if trouble.was_there and is_in_a_cluster else "blocker"
+    if is_in_a_cluster:  # it is there, so a refusal by the first release shows only that our server is set up otherwise
+        return None if trouble.was_there else "warning"
+    return "warning" if fault.verdict == "dropped" else "blocker"
+
+
+def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | None, route: Route) -> Candidate:
+    manifest, fault = trouble.manifest, trouble.fault
+    release = str(trouble.versions[0].line)
+    if behaviour and (arrival := route.arrival(behaviour)) and not arrival.server:
+        release = arrival.minor
+    message, remedy = fault.message if fault.field == "apiVersion" else str(fault), fault.remedy
+    if fault.verdict == "rejected" and severity == "warning" and fault.about == "object":
+        message = f"{message.rstrip('.')}. The stored object stays, but can't be created again."
+    if fault.verdict == "not-served" and manifest.source == "helm-release":
+        remedy = f"{remedy or ''} {_OF_A_RELEASE}".strip()
+    topic = fault.behaviour or f"{fault.about} {fault.field or fault.message}"
+    if fault.about == "managed-fields":
+        managers = {f"metadata.managedFields[{index}]": name for index, name, _ in records.managers(manifest)}
+        topic, message = api_topic(managers[fault.field or ""]), fault.message
+    elif fault.about == "last-applied" or fault.field == "apiVersion":
+        topic, message = API, fault.message
+    finding = Finding(
+        severity=severity,
+        release=None if trouble.was_there else release,
+        source=fault.source_in(manifest),
+        behaviour=fault.behaviour,
+        object=ref_of(manifest, fault.line),
+        message=message,
+        remedy=remedy or _REMEDIES[fault.verdict],
+        origin=manifest.origin or None,
+        gate=fault.gate,
+        links=behaviour.links if behaviour else (),
+    )
+    return Candidate(topic, finding, is_minor=fault.verdict == "warned" and fault.about == "object")
