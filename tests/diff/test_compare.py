@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from kubematrix.diff import views
 from kubematrix.diff.compare import compare
+from kubematrix.diff.document import document
 from kubematrix.diff.model import HIDDEN, Diff, Gap, Seen, Side
 from kubematrix.diff.outline import Outline
 from tests.diff.samples import side
@@ -135,3 +136,14 @@ def test_a_hidden_flag_is_removed_only_when_the_program_no_longer_takes_it(old_l
     ]
     assert any("only the flags that --help lists" in note for note in diff.notes) != old_looked
     assert old.snapshot.facts["flags"]["p --hides"] == {"default": "1"}
+
+
+def test_retired_gates_come_last_and_are_counted_apart():
+    old = side("1.33.4", gates={"Old": {}}, flags={"kubelet --old": {}}, apis={"batch/v1beta1": {}})
+    laid_out = document(compare(old, side("1.34.3")))
+    assert laid_out.answer == "3 changes, of which 2 can break users, and 1 only those who set a retired gate"
+    assert [note.rpartition(": ")[2] for note in laid_out.sections[1].notes] == [
+        "batch/v1beta1",
+        "kubelet --old",
+        "Old",
+    ]

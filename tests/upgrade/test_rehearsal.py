@@ -9,6 +9,7 @@ from kubematrix.cli import main, upgrade
 from kubematrix.client import streams
 from kubematrix.client.reply import dig
 from kubematrix.client.waiting import poll
+from tests.support.objects import INPUTS
 from tests.support.product import kubematrix, needs_node
 
 pytestmark = [pytest.mark.real, needs_node]
@@ -51,10 +52,14 @@ def test_a_disturbance_is_reported_and_our_own_drain_is_not(cache, monkeypatch, 
         ("changed", "Service shop/web"),
         ("restarted", "Pod shop/cache"),
         ("warning", "Endpoints shop/elsewhere"),
+        ("requests-lost", "Service shop/web"),
     }
     probe, web = control_plane["requests"]
     assert probe["sent"] > probe["failed"] == 0 and web["failed"] > 0
-    assert [(step["part"], step["findings"]) for step in nodes] == [("node-1", []), ("node-2", [])]
+    assert [step["part"] for step in nodes] == ["node-1", "node-2"]
+    assert {(one["kind"], one["object"]) for step in nodes for one in step["findings"]} == {
+        ("requests-lost", "Service shop/web")
+    }
     assert any("shop/cache" in step["drained"] for step in nodes)
     assert report["stand_in_images"] == ["registry.example.test/cache:1", "registry.example.test/web:1"]
     assert report["notes"] == ["Pod shop/cache has no controller. A real drain deletes it for good; we made it again."]
@@ -63,6 +68,20 @@ def test_a_disturbance_is_reported_and_our_own_drain_is_not(cache, monkeypatch, 
 def test_a_quiet_upgrade_of_the_bundled_workloads(tmp_path, cache):
     done = kubematrix("upgrade", "1.34.0", "1.34.3", "--nodes", "1", "--no-drain", cwd=tmp_path)
     assert done.status == 0 and "Quiet: nothing was lost, rolled or restarted." in done.stdout, done
+
+
+def test_a_blocked_drain_with_a_missing_secret_and_an_exported_job(tmp_path, cache):
+    files = [INPUTS / name for name in ("blocking-budget.yaml", "operator-secret.yaml", "exported-job.yaml")]
+    done = kubematrix("upgrade", "1.33", "1.34", *files, cwd=tmp_path)
+    assert done.status == 1, done
+    assert "A placeholder stood in for Secret default/gate-tls" in done.stdout
+    assert done.stdout.endswith("A real drain would never end, because of the budget lone.\n")
+
+
+def test_the_users_own_volume_is_kept_and_its_event_shown(tmp_path, cache):
+    options = ["--nodes=1", "--no-drain", "--wait-timeout=25"]
+    done = kubematrix("upgrade", "1.33", "1.34", INPUTS / "own-volume.yaml", *options, cwd=tmp_path)
+    assert done.status == 2 and "hostPath type check failed" in done.stderr, done
 
 
 def test_images_that_cannot_be_pulled_are_refused(tmp_path, cache):

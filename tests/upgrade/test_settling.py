@@ -10,7 +10,8 @@ from kubematrix.upgrade import settling
 def looks(monkeypatch):
     """What each look at the cluster finds. After these it is calm."""
     found = []
-    monkeypatch.setattr(settling, "_provide_volumes", lambda api: None)
+    monkeypatch.setattr(settling.volumes, "provide", lambda api: None)
+    monkeypatch.setattr(settling, "everything", lambda api, resource: [])
     monkeypatch.setattr(settling, "_obstacles", lambda api: found.pop(0) if found else {})
     return found
 
