@@ -20,11 +20,11 @@ from tests.support.product import ROOT, kubematrix, needs_node, run
 
 pytestmark = [pytest.mark.real, needs_node]
 WORD = "hunter2-of-the-ledger"
+POLICY = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy"}
+POLICY |= {"rules": [{"level": "None", "users": ["system:apiserver"]}, {"level": "Metadata"}]}
 AUDITED = Setup(
-    flags={"apiserver": {"audit-policy-file": "{files}/audit.yaml", "audit-log-path": "-"}},
-    files={
-        "audit.yaml": "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: Metadata, userGroups: ['system:masters']}]}"
-    },
+    flags={"apiserver": {"audit-policy-file": "{files}/audit.json", "audit-log-path": "-"}},
+    files={"audit.json": json.dumps(POLICY)},
 )
 SCALER = {"maxReplicas": 2, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}
 KUBELET = """apiVersion: kubelet.config.k8s.io/v1beta1
@@ -144,7 +144,7 @@ def test_no_secret_reaches_an_output(troubled):
 
 
 def test_the_audit_log_shows_only_reads_of_current_apis(theirs, troubled):
-    theirs.cluster.save_logs(theirs.folder / "logs")
+    theirs.cluster.export_logs(theirs.folder / "logs")
     lines = (theirs.folder / "logs/apiserver.log").read_text().splitlines()
     events = [json.loads(line) for line in lines if line.startswith('{"kind":"Event"')]
     ours = [event for event in events if dig(event, "impersonatedUser.username") == "assessor"]

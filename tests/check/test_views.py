@@ -101,7 +101,7 @@ def test_an_earlier_answer_is_gone_before_the_input_is_read(tmp_path, monkeypatc
         raise KeyboardInterrupt
 
     (report := tmp_path / "check.md").write_text(markdown.render(checked(["accepted"] * 3)))
-    monkeypatch.setattr(check, "read", read)
+    monkeypatch.setattr(check, "read_rendered", read)
     assert main(["check", "-", "--k8s-version=1.34", f"--markdown={report}"]) == 130
     assert "NOT OK" in report.read_text()
 

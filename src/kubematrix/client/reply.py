@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kubematrix.model.shapes import mappings
+
 Object = dict[str, Any]
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
@@ -31,7 +33,7 @@ def dig(value: Any, path: str, default: Any = None) -> Any:
 
 def condition(thing: Object, name: str) -> Object:
     """The entry of this type in status.conditions, or an empty dict."""
-    return next((entry for entry in dig(thing, "status.conditions", []) if entry["type"] == name), {})
+    return next((entry for entry in mappings(dig(thing, "status.conditions")) if entry.get("type") == name), {})
 
 
 def has_condition(thing: Object, name: str) -> bool:
