@@ -17,6 +17,7 @@ NEW, OLD = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/mas
     docs=["https://kubernetes.io/docs/reference/labels-annotations-taints/", "https://kep.k8s.io/2067"],
     breaking=True,
     affects=PodsWith("tolerations[].key", re.escape(OLD), unless=Field("tolerations[].key", re.escape(NEW))),
+    harm="may-stop",
     remedy="Tolerate node-role.kubernetes.io/control-plane as well.",
     seconds=5,
 )

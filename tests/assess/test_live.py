@@ -102,7 +102,7 @@ def troubled(theirs):
         thing("v1", "ConfigMap", "kubelet-config", "kube-system", data={"kubelet": KUBELET}),
         thing("v1", "Node", "old", status={"nodeInfo": {"kubeletVersion": "v1.22.17"}}),
     ]
-    theirs.kubectl("apply", "-f-", objects=applied)
+    theirs.kubectl("apply", "-f-", "--validate=false", objects=applied)
     scaler = thing("autoscaling/v2beta1", "HorizontalPodAutoscaler", "web", spec=SCALER)
     path = "/apis/autoscaling/v2beta1/namespaces/default/horizontalpodautoscalers"
     api.request("POST", path, scaler, params={"fieldManager": "an-operator"}).require()
