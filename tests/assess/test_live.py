@@ -29,7 +29,7 @@ AUDITED = Setup(
 SCALER = {"maxReplicas": 2, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}
 KUBELET = """apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
-featureGates: {CSIServiceAccountToken: true}
+featureGates: {TTLAfterFinished: true}
 """
 
 

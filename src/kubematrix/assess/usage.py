@@ -27,13 +27,15 @@ def callers(
     totals, before = (_calls(text, ("apiserver_request_total",), newest) for text in (later, earlier))
     watching = _calls(later, _OPEN_REQUESTS, newest)
     deprecated = metric_samples(later, "apiserver_requested_deprecated_apis")
-    for called, gone in {_called(one.labels): one.labels["removed_release"] for one in deprecated}.items():
-        if not gone or not (totals[called] or watching[called]):
-            continue
+    announced = {_called(one.labels): one.labels["removed_release"] for one in deprecated}
+    for called in sorted(totals + watching):
         group, version, plural = called
         api_version = f"{group}/{version}".lstrip("/")
         kind = next((one.kind for (_, name), one in newest.items() if name == plural), plural)
         removal = _removal(breaking, api_version, kind)
+        # The server notes a deprecated request only as it ends, which a watch may not have done yet.
+        if not (gone := announced.get(called) or (watching[called] and removal and removal.timeline.default)):
+            continue
         stop = next((stop for stop in route.stops if stop.version.line >= Version.parse(gone)), None)
         is_calling = watching[called] or totals[called] > before[called]
         severity: Severity = "blocker" if stop and is_calling else "warning"
