@@ -1,13 +1,8 @@
 import pytest
 
-from kubematrix.parts.fake_nodes import HOSTNAME, fake_nodes
+from kubematrix.parts.fake_nodes import fake_nodes
 
-from .placing import place, preferring
-
-
-def required(kind, labels):
-    term = {"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": labels}}
-    return {kind: {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+from .placing import place, preferring, required
 
 
 @pytest.mark.behaviour(
