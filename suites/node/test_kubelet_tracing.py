@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.parts.grpc_services import trace_collector
+from kubematrix.parts.telemetry import trace_collector
 
 from .own import OWN_NODE, lacks
 
@@ -17,12 +17,16 @@ from .own import OWN_NODE, lacks
 )
 def test_kubelet_tracing(node, namespace, observed):
     """With tracing in its file, the kubelet MUST send the spans of its calls to the runtime to that collector."""
-    with trace_collector(node.machine) as (endpoint, spans):
-        config = {"tracing": {"endpoint": endpoint, "samplingRatePerMillion": 1_000_000}}
+    with trace_collector() as collector:
+        config = {"tracing": {"endpoint": collector.endpoint, "samplingRatePerMillion": 1_000_000}}
         if why := lacks(node, "tracing", "tracing should not be configured.*KubeletTracing", config):
-            assert not spans
+            assert not collector.spans
             return observed.absent(why)
         namespace.start(node.pod("a"))
         wanted = "runtime.v1.RuntimeService/RunPodSandbox"
-        node.until(f"a span {wanted}", lambda: sorted(spans.copy()), lambda names: wanted in names)
+        node.until(
+            f"a span {wanted}",
+            lambda: sorted({span.name for span in list(collector.spans)}),
+            lambda names: wanted in names,
+        )
     return observed.present()

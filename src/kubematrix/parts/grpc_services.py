@@ -1,4 +1,4 @@
-"""Small gRPC services for a kubelet to call: health checks, a collector of traces, and an old container runtime."""
+"""Small gRPC services for a kubelet to call: health checks, and an old container runtime."""
 
 import socket
 import tempfile
@@ -11,12 +11,10 @@ from kubematrix.backends.native.sandbox import relay
 from kubematrix.parts import rpc
 from kubematrix.testing import Machine, Object
 
-__all__ = ["health_service", "old_runtime", "trace_collector"]
+__all__ = ["health_service", "old_runtime"]
 
 _CHECK = rpc.Method("/grpc.health.v1.Health/Check", {"service": (1, str)}, {"status": (1, int)})
 _SERVING, _NOT_SERVING = 1, 2
-_SPANS = {"resources": (1, [{"scopes": (2, [{"spans": (2, [{"name": (5, str)}])}])}])}
-_EXPORT = rpc.Method("/opentelemetry.proto.collector.trace.v1.TraceService/Export", _SPANS, {})
 _OLD_VERSION = rpc.Method("/runtime.v1alpha2.RuntimeService/Version", {}, {"version": (1, str)})
 
 
@@ -29,20 +27,6 @@ def health_service(machine: Machine, address: str, is_serving: Callable[[str], b
 
     with _on_a_port(machine, address, [(_CHECK, check)]) as port:
         yield port
-
-
-@contextmanager
-def trace_collector(machine: Machine) -> Iterator[tuple[str, set[str]]]:
-    """An OTLP endpoint on the machine's loopback, and the names of the spans that it has been sent so far."""
-    names: set[str] = set()
-
-    def export(request: Object) -> Object:
-        scopes = (scope for resource in request["resources"] for scope in resource["scopes"])
-        names.update([span["name"] for scope in scopes for span in scope["spans"]])
-        return {}
-
-    with _on_a_port(machine, "127.0.0.1", [(_EXPORT, export)]) as port:
-        yield f"127.0.0.1:{port}", names
 
 
 @contextmanager
