@@ -75,6 +75,7 @@ ROWS = [
         {"a": "a"},
     ),
     cel("api/cel-semver", "1.34", "know semantic versions", "isSemver(self)", TEXT, "1.2.3", "one"),
+    cel("api/cel-list-includes", "1.38", "look for a value in a list", "self.includes('b')", TEXTS, ["a", "b"], ["a"]),
 ]
 
 

@@ -30,7 +30,7 @@ def test_generate_name_retry(cluster, namespace, observed):
     with admission_webhook(cluster, namespace, take_first_name, resources=["configmaps"]):
         reply = namespace.api.request("POST", namespace.path("ConfigMap"), drawn)
     assert namespace.get("ConfigMap", taken[0])["data"] == {"by": "webhook"}
-    # Before 1.22 the same collision is reported as a time-out.
+    # Old releases may report the same collision as a time-out.
     if (reply.status, reply.body.get("reason")) in ((409, "AlreadyExists"), (500, "ServerTimeout")):
         return observed.absent("the client gets the collision")
     name = reply.require()["metadata"]["name"]
