@@ -1,6 +1,6 @@
 """Broken clusters on which this area's tests must fail, for scripts/dev/broken-cluster."""
 
-from kubematrix.testing.mutations import Mutation, rewrites, sets
+from kubematrix.testing.mutations import Mutation, misreads, rewrites, sets
 
 MUTATIONS = [
     Mutation(
@@ -32,6 +32,11 @@ MUTATIONS = [
             "object.spec.?ports.orValue([]).exists(port, port.protocol == 'UDP')",
             sets('/spec/ports/" + string(size(object.spec.ports) - 1) + "/targetPort', "9"),
         ),
+    ),
+    Mutation(
+        "kube-proxy opens node ports on every address",
+        {"networking/node-port-primary": "'second': 'first'"},
+        before=misreads("kube-proxy", 's/"primary"/"0.0.0.0\\/0"/'),
     ),
     Mutation(
         "kubeadm installs CoreDNS 1.6",

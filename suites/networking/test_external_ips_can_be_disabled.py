@@ -1,11 +1,12 @@
 import pytest
 
-from kubematrix.parts.kube_proxy import ELSEWHERE, own_proxy
+from kubematrix.parts.kube_proxy import own_proxy
 from kubematrix.parts.own_components import Exited
 
 from .forwarding import OWN_PROXY, forwarded, wait_for
 
 GATE = "AllowServiceExternalIPs"
+EXTERNAL = "203.0.113.11"
 
 
 @pytest.mark.behaviour(
@@ -22,15 +23,15 @@ def test_external_ips_can_be_disabled(cluster, namespace, observed):
     The gate is on by default. Upstream plans to turn it off in a later release.
     """
     try:
-        with own_proxy(cluster, {"featureGates": {GATE: False}}) as proxy:
-            forwarded(namespace, proxy, "web", externalIPs=[ELSEWHERE])
-            reached = proxy.ask(ELSEWHERE).name
+        with own_proxy(cluster, {"featureGates": {GATE: False}}, elsewhere=EXTERNAL) as proxy:
+            forwarded(namespace, proxy, "web", externalIPs=[EXTERNAL])
+            reached = proxy.ask(EXTERNAL).name
     except Exited as exited:
         assert f"unrecognized feature gate: {GATE}" in exited.log, exited
         return observed.absent("kube-proxy has no such gate")
     if reached == "first":
         return observed.absent("kube-proxy ignores the gate, and forwards the external IP")
     assert reached == "elsewhere"
-    with own_proxy(cluster, {"featureGates": {GATE: True}}) as proxy:
-        wait_for(namespace, proxy, "first", ELSEWHERE)
+    with own_proxy(cluster, {"featureGates": {GATE: True}}, elsewhere=EXTERNAL) as proxy:
+        wait_for(namespace, proxy, "first", EXTERNAL)
     return observed.present()

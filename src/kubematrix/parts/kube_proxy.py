@@ -26,7 +26,6 @@ __all__ = [
     "BACKENDS",
     "BACKEND_PORT",
     "CLIENT",
-    "ELSEWHERE",
     "HEALTH_PORT",
     "METRICS_PORT",
     "SECOND_ADDRESS",
@@ -44,8 +43,6 @@ SECOND_ADDRESS = "192.0.2.1"
 CLIENT = "192.0.2.2"
 BACKENDS = {"first": "198.51.100.11", "second": "198.51.100.12"}
 BACKEND_PORT = 8080
-ELSEWHERE = "203.0.113.9"
-"""Its port 80 answers as "elsewhere", unless kube-proxy takes the address for a Service."""
 _GATEWAY, _POD_RANGE = "198.51.100.1", "198.51.100.0/24"
 _NFTABLES_KERNEL = (5, 13)
 
@@ -102,7 +99,7 @@ class OwnProxy:
         return _run(self.machine, [tools.nft(), "list", "table", "ip", "kube-proxy"])
 
     def sysctl(self, name: str) -> str:
-        return _run(self.machine, [tools.busybox(), "sysctl", "-n", name]).strip()
+        return _busybox(self.machine, f"sysctl -n {name}").strip()
 
     def _new_network(self) -> Enclosure:
         network = None if os.geteuid() else self._closers.enter_context(enclosure())
@@ -110,26 +107,32 @@ class OwnProxy:
             raise NotRun("needs networks for a kube-proxy of the test's own: run as root.")
         return network
 
-    def _connect(self) -> None:
-        for link, peer, gateway, addresses in (
+    def _connect(self, elsewhere: str | None) -> None:
+        peers = [
             ("client", self._client, SECOND_ADDRESS, [CLIENT]),
-            ("backends", self._backends, _GATEWAY, list(BACKENDS.values())),
-        ):
-            # busybox can't name the peer: the kernel calls it veth0.
-            _ip(self.machine, f"link add {link} type veth", f"link set veth0 netns {peer.pid}")
-            _ip(self.machine, f"addr add {gateway}/24 dev {link}", f"link set {link} up")
-            _ip(peer, *(f"addr add {address}/24 dev veth0" for address in addresses))
-            _ip(peer, "link set veth0 up", f"route add default via {gateway}")
-        _ip(self._backends, f"addr add {ELSEWHERE}/32 dev veth0")
-        _ip(self.machine, f"addr add {self.address}/32 dev client", f"route add {ELSEWHERE} via {BACKENDS['first']}")
+            ("backends", self._backends, _GATEWAY, [*BACKENDS.values(), *filter(None, [elsewhere])]),
+        ]
         # A new network starts with the host's values.
-        settings = ["net.ipv4.ip_forward=1", "net.ipv4.conf.all.route_localnet=0"]
-        _run(self.machine, [tools.busybox(), "sysctl", "-w", *settings])
+        steps = ["sysctl -w net.ipv4.ip_forward=1 net.ipv4.conf.all.route_localnet=0"]
+        for link, peer, gateway, _ in peers:
+            # busybox can't name the peer: the kernel calls it veth0.
+            steps += [f"ip link add {link} type veth", f"ip link set veth0 netns {peer.pid}"]
+            steps += [f"ip addr add {gateway}/24 dev {link}", f"ip link set {link} up"]
+        steps.append(f"ip addr add {self.address}/32 dev client")
+        if elsewhere:
+            steps.append(f"ip route add {elsewhere} via {BACKENDS['first']}")
+        _busybox(self.machine, *steps)
+        for _, peer, gateway, addresses in peers:
+            steps = [f"ip addr add {address}/24 dev veth0" for address in addresses]
+            _busybox(peer, *steps, "ip link set veth0 up", f"ip route add default via {gateway}")
+        if not self._cluster.version.at_least("1.25"):  # its rules may jump to this chain, which a kubelet would make
+            _run(self.machine, [tools.network_tools() / "iptables", "-t", "nat", "-N", "KUBE-MARK-DROP"])
         self.machine.let_out(urlsplit(self._cluster.api.endpoint.server).port or 443)
 
-    def _serve(self) -> None:
+    def _serve(self, elsewhere: str | None) -> None:
         servers = self._closers.enter_context(selectors.DefaultSelector())
-        places = {name: (address, BACKEND_PORT) for name, address in BACKENDS.items()} | {"elsewhere": (ELSEWHERE, 80)}
+        places = {name: (address, BACKEND_PORT) for name, address in BACKENDS.items()}
+        places |= {"elsewhere": (elsewhere, 80)} if elsewhere else {}
         for name, place in places.items():
             for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
                 server = self._closers.enter_context(self._backends.socket(kind))
@@ -179,10 +182,13 @@ class OwnProxy:
 
 
 @contextmanager
-def own_proxy(cluster: Cluster, config: Object | None = None, *, without: Collection[str] = ()) -> Iterator[OwnProxy]:
+def own_proxy(
+    cluster: Cluster, config: Object | None = None, *, without: Collection[str] = (), elsewhere: str | None = None
+) -> Iterator[OwnProxy]:
     """A kube-proxy for the cluster's Services, with the run's feature gates. Raises Exited if it refuses to start.
 
     `config` has top-level fields of its KubeProxyConfiguration. `without` names programs to keep off its PATH.
+    Port 80 of the address `elsewhere` answers by that name, unless kube-proxy takes the address for a Service.
     """
     cluster.require("binaries", "node", "machines")
     config = config or {}
@@ -191,8 +197,8 @@ def own_proxy(cluster: Cluster, config: Object | None = None, *, without: Collec
         raise NotRun(f"needs Linux 5.13 or later for nftables mode: this host runs {os.uname().release}.")
     with ExitStack() as closers:
         proxy = OwnProxy(cluster, closers)
-        proxy._connect()
-        proxy._serve()
+        proxy._connect(elsewhere)
+        proxy._serve(elsewhere)
         proxy._start(config, without)
         yield proxy
 
@@ -229,9 +235,9 @@ def _reply(name: str, server: socket.socket) -> None:
             connection.sendall(f"{name} {peer[0]}".encode())
 
 
-def _ip(machine: Machine, *commands: str) -> None:
-    for command in commands:
-        _run(machine, [tools.busybox(), "ip", *command.split()])
+def _busybox(machine: Machine, *commands: str) -> str:
+    script = "\n".join(shlex.join([str(tools.busybox()), *command.split()]) for command in commands)
+    return _run(machine, [tools.busybox(), "sh", "-ec", script])
 
 
 def _run(machine: Machine, command: Sequence[str | Path]) -> str:
