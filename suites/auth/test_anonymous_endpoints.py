@@ -6,6 +6,7 @@ from .issuers import FLAG, cannot_load, configuration
 from .servers import configured
 
 GATE = "AnonymousAuthConfigurableEndpoints"
+MISSPELT = "AnonymousAuthConfigurableEnpoints"  # as the server's refusal has it
 
 
 @pytest.mark.behaviour(
@@ -29,5 +30,5 @@ def test_anonymous_endpoints(cluster, observed):
             assert server.admin.get("/version", headers=as_anonymous).ok, "RBAC doesn't allow the other path"
             assert [server.anonymous.get(path).status for path in ("/livez", "/version", "/readyz")] == [200, 401, 401]
     except Exited as exited:
-        return observed.absent(cannot_load(exited, config, GATE, field="anonymous"))
+        return observed.absent(cannot_load(exited, config, GATE, MISSPELT, field="anonymous"))
     return observed.present()

@@ -7,7 +7,7 @@ from kubematrix.parts.own_components import own_apiserver
 from kubematrix.testing import metric_samples
 
 from .issuers import DOCS, new_issuer
-from .servers import user_behind
+from .servers import status_of
 
 PREFIX = "apiserver_authentication_jwt_authenticator_jwks_fetch_last_"
 
@@ -34,7 +34,8 @@ def test_jwks_metrics(cluster, observed):
             "oidc-ca-file": "{files}/issuer.crt",
         }
         with own_apiserver(cluster, flags, {"issuer.crt": issuer.config["certificateAuthority"]}) as server:
-            user_behind(cluster, server, issuer.token("ada"))
+            token = issuer.token("ada")
+            cluster.until("the token to be accepted", lambda: status_of(server, token), lambda status: status == 200)
             metrics = server.admin.quiet.get("/metrics")
     metrics.require()
     fetches, key_sets = (metric_samples(metrics.text, PREFIX + name) for name in ("timestamp_seconds", "key_set_info"))

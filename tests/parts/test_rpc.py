@@ -35,3 +35,10 @@ def test_a_call_gets_the_reply_or_the_refusal(tmp_path_factory):
     assert not socket.exists()
     with pytest.raises(ClusterError, match="no answer"):
         rpc.call(socket, ECHO, {}, seconds=0.1)
+
+
+def test_bytes_need_be_no_text():
+    codec = rpc.Codec({"keys": (2, [{"key": (1, bytes)}])})
+    message, wire = {"keys": [{"key": b"\xff\x00"}]}, bytes.fromhex("1204 0a02ff00")
+    assert codec.encode(message) == wire
+    assert codec.decode(wire) == message
