@@ -37,7 +37,7 @@ class Pool:
         """`devices` has each one's fields, by its name."""
         listed = [{"name": name, **({"basic": own} if self._is_beta else own)} for name, own in devices.items()]
         pool = {"name": self.node, "generation": generation, "resourceSliceCount": count}
-        spec |= {"driver": self.driver, "nodeName": self.node, "pool": pool, "devices": listed}
+        spec |= {"driver": self.driver, "nodeName": self.node, "pool": pool, "devices": listed or None}
         return self.object("ResourceSlice", f"{name}.{self.driver}", spec)
 
     def offer(self, devices):
