@@ -1,5 +1,6 @@
 """What the route's real servers said, held against what the first release says of the same objects."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -113,6 +114,7 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
         topic, message = api_topic(managers[fault.field or ""]), fault.message
     elif fault.about == "last-applied" or fault.field == "apiVersion":
         topic, message = API, fault.message
+    removal = re.search(r"unavailable in v(1\.\d+)\+", fault.message) if fault.field == "apiVersion" else None
     finding = Finding(
         severity=severity,
         release=None if trouble.was_there else release,
@@ -120,7 +122,8 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
         behaviour=fault.behaviour,
         object=ref_of(manifest, fault.line),
         message=message,
-        remedy=remedy or _REMEDIES[fault.verdict],
+        remedy=remedy or (f"Move to the newer API before {removal[1]}." if removal else _REMEDIES[fault.verdict]),
+        breaks_in=removal[1] if removal and not route.stops[-1].version.at_least(removal[1]) else None,
         origin=manifest.origin or None,
         gate=fault.gate,
         links=behaviour.links if behaviour else (),

@@ -15,8 +15,8 @@ _TONES: dict[Severity | Verdict, Tone] = {
 
 def document(result: Assessment) -> Document:
     by_release = [
-        Section(f"Before {release}" if release else "Now", items=[*map(_item, findings)], key=release or "now")
-        for release, findings in groupby(result.findings, lambda finding: finding.release)
+        Section(when, items=[*map(_item, findings)], key=when.split()[-1].lower())
+        for when, findings in groupby(result.findings, _when)
     ]
     ignored = [f"{one.finding.object.title}: {one.finding.message} ({one.reason})" for one in result.ignored]
     return Document(
@@ -32,6 +32,12 @@ def document(result: Assessment) -> Document:
             Section("Notes", notes=result.notes),
         ],
     )
+
+
+def _when(finding: Finding) -> str:
+    if finding.breaks_in:
+        return f"After this upgrade, before {finding.breaks_in}"
+    return f"Before {finding.release}" if finding.release else "Now"
 
 
 def _item(finding: Finding) -> Item:

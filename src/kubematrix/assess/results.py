@@ -24,6 +24,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """The chart, kustomization or Helm release that the object is part of."""
     gate: str | None = None
     links: tuple[str, ...] = ()
+    breaks_in: str | None = None
+    """A minor beyond the route, for what the route only warns of."""
 
 
 class NotChecked(msgspec.Struct, frozen=True):

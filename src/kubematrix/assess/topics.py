@@ -40,7 +40,8 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
     def place(finding: Finding) -> tuple[Version, int, str, str, int, str]:
         ref, severity = finding.object, SEVERITIES.index(finding.severity)
-        return _release(finding), severity, finding.origin or "", ref.file or "", ref.line or 0, ref.title
+        when = Version.parse(finding.breaks_in) if finding.breaks_in else _release(finding)
+        return when, severity, finding.origin or "", ref.file or "", ref.line or 0, ref.title
 
     return sorted(findings, key=place)
 

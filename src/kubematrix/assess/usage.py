@@ -38,7 +38,7 @@ def callers(
             continue
         stop = next((stop for stop in route.stops if stop.version.line >= Version.parse(gone)), None)
         is_calling = watching[called] or totals[called] > before[called]
-        severity: Severity = "blocker" if stop and is_calling else "warning"
+        severity: Severity = "blocker" if stop and is_calling else "warning" if stop or is_calling else "note"
         how = "is calling" if is_calling else f"has made {counted(int(totals[called]), 'request')} to"
         since = "" if is_calling else " The count runs from the server's start, so the client may be mended already."
         yield Finding(
@@ -49,6 +49,7 @@ def callers(
             object=ObjectRef(api_version=api_version, kind=kind),
             message=f"a client {how} {api_version} {plural}, which {gone} no longer serves.{since}",
             remedy=_FIND_THE_CLIENT,
+            breaks_in=None if stop else gone,
             links=removal.links if removal else (),
         )
 
