@@ -1,8 +1,10 @@
 """Evictions, and the budgets that hold them back."""
 
-from kubematrix.testing import dig
+from kubematrix.testing import ObjectsWith, dig
 
 from .reported import UNSCHEDULED, report
+
+EMPTY_SELECTOR = ObjectsWith("spec.selector", r'\{("matchLabels":\{\})?\}', kind="PodDisruptionBudget")
 
 
 def running_pod(cluster, namespace, name, *, ready=True):
@@ -21,6 +23,12 @@ def wait_counted(namespace, name, *, healthy):
         return [dig(one, f"status.{field}", 0) for field in ("expectedPods", "currentHealthy")] == [1, healthy]
 
     namespace.wait("PodDisruptionBudget", name, has_counted, "to count its pod")
+
+
+def pods_counted(namespace, manifest):
+    name = namespace.create(manifest)["metadata"]["name"]
+    seen = namespace.wait("PodDisruptionBudget", name, lambda one: dig(one, "status.observedGeneration"), "to count")
+    return seen["status"]["expectedPods"]
 
 
 def is_evicted(namespace, pod):
