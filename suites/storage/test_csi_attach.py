@@ -3,9 +3,7 @@ import pytest
 from kubematrix.parts.fake_nodes import fake_nodes
 from kubematrix.testing import dig
 
-from .volumes import bind_new_volume, mounting_claim
-
-MANAGED = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
+from .volumes import MANAGED, bind_new_volume, mounting_claim
 
 
 @pytest.mark.behaviour(

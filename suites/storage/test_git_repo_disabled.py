@@ -2,6 +2,9 @@ import pytest
 
 from kubematrix.testing import PodsWith
 
+from .git_repo import DISABLED, mount_failure
+from .volumes import mounting
+
 
 @pytest.mark.behaviour(
     "storage/git-repo-disabled",
@@ -18,25 +21,11 @@ from kubematrix.testing import PodsWith
 )
 def test_git_repo_disabled(namespace, observed):
     """The kubelet MUST refuse to mount a gitRepo volume. The repository is a path that doesn't exist."""
-    subject, control = (
-        namespace.create(
-            namespace.pod(
-                name,
-                "true",
-                container={"volumeMounts": [{"name": "a", "mountPath": "/a"}]},
-                volumes=[{"name": "a", **source}],
-            )
-        )
-        for name, source in (("git", {"gitRepo": {"repository": "/kubematrix/none"}}), ("control", {"emptyDir": {}}))
-    )
+    control = namespace.create(namespace.pod("control", "true", **mounting({"emptyDir": {}})))
+    subject, said = mount_failure(namespace)
     namespace.output_of("control")
-    said = namespace.until(
-        "the mount to fail",
-        lambda: " ".join(one["message"] for one in namespace.events("git") if one["reason"] == "FailedMount"),
-    )
-    namespace.delete("Pod", "git", grace_seconds=0)
     if "git clone" in said:
         return observed.absent("the kubelet runs git")
-    assert "git-repo volume plugin has been disabled" in said
+    assert DISABLED in said
     observed.affected(subject, control=control)
     return observed.present()

@@ -12,16 +12,28 @@ from kubematrix.testing import Cluster, Machine, Namespace, Object, dig
 
 __all__ = ["CsiDriver", "csi_driver"]
 
-_INFO = rpc.Method("/csi.v1.Node/NodeGetInfo", {}, {"node_id": (1, str)})
+_INFO = rpc.Method("/csi.v1.Node/NodeGetInfo", {}, {"node_id": (1, str), "max_volumes": (2, int)})
 _CAPABILITIES = rpc.Method(
     "/csi.v1.Node/NodeGetCapabilities", {}, {"capabilities": (1, [{"rpc": (1, {"type": (1, int)})}])}
 )
-_PUBLISH = rpc.Method("/csi.v1.Node/NodePublishVolume", {"volume": (1, str), "target": (4, str)}, {})
+_PUBLISH = rpc.Method(
+    "/csi.v1.Node/NodePublishVolume",
+    {
+        "volume": (1, str),
+        "target": (4, str),
+        "capability": (5, {"mount": (2, {"flags": (2, [str]), "group": (3, str)})}),
+        "secrets": (7, rpc.MapOf(str)),
+        "context": (8, rpc.MapOf(str)),
+    },
+    {},
+)
 _UNPUBLISH = rpc.Method("/csi.v1.Node/NodeUnpublishVolume", {"volume": (1, str), "target": (2, str)}, {})
 _EXPAND = rpc.Method(
-    "/csi.v1.Node/NodeExpandVolume", {"volume": (1, str), "capacity": (3, {"required": (1, int)})}, {"bytes": (1, int)}
+    "/csi.v1.Node/NodeExpandVolume",
+    {"volume": (1, str), "capacity": (3, {"required": (1, int)}), "secrets": (6, rpc.MapOf(str))},
+    {"bytes": (1, int)},
 )
-_CAN_EXPAND = 3
+_CAN_EXPAND, _APPLIES_GROUP = 3, 6
 _REMOUNT = 0x20
 
 
@@ -34,6 +46,14 @@ class CsiDriver:
         """Each volume's size in bytes."""
         self.calls: list[tuple[str, str]] = []
         """What the kubelet asked for: ("publish", "unpublish" or "expand", the volume)."""
+        self.published: list[Object] = []
+        """Each request to publish: its `volume`, `context`, `secrets`, and the mount's `flags` and `group`."""
+        self.expanded: list[Object] = []
+        """Each request to expand: its `volume` and `secrets`."""
+        self.max_volumes = 0
+        """The limit that it reports when the kubelet next asks. 0 is none."""
+        self.claims_mount_group = False
+        """Whether it claims VOLUME_MOUNT_GROUP. It changes no file's group either way."""
         self._machine, self._folder = machine, f"/var/lib/{name}"
 
     def create_volume(self, volume: str, size: int) -> None:
@@ -46,6 +66,10 @@ class CsiDriver:
         self._unmount(f"{self._folder}/{volume}")
         del self.volumes[volume]
 
+    def _capabilities(self, _: Object) -> Object:
+        claimed = [_CAN_EXPAND, *([_APPLIES_GROUP] if self.claims_mount_group else [])]
+        return {"capabilities": [{"rpc": {"type": capability}} for capability in claimed]}
+
     def _publish(self, request: Object) -> Object:
         volume, target = request["volume"], request["target"]
         if volume not in self.volumes:
@@ -53,6 +77,9 @@ class CsiDriver:
         if not self._is_mounted(target):
             self._machine.path(target).mkdir(exist_ok=True)
             self._on_node(lambda linux: linux.mount(f"{self._folder}/{volume}", target, flags=linux.BIND))
+        self.published.append(
+            {key: request[key] for key in ("volume", "context", "secrets")} | request["capability"]["mount"]
+        )
         self.calls.append(("publish", volume))
         return {}
 
@@ -66,6 +93,7 @@ class CsiDriver:
         size = max(self.volumes[volume], request["capacity"]["required"])
         self._on_node(lambda linux: linux.mount("", f"{self._folder}/{volume}", flags=_REMOUNT, options=f"size={size}"))
         self.volumes[volume] = size
+        self.expanded.append({"volume": volume, "secrets": request["secrets"]})
         self.calls.append(("expand", volume))
         return {"bytes": size}
 
@@ -98,10 +126,13 @@ class CsiDriver:
 
 
 @contextmanager
-def csi_driver(cluster: Cluster, namespace: Namespace, *, node: str | None = None) -> Iterator[CsiDriver]:
+def csi_driver(
+    cluster: Cluster, namespace: Namespace, *, node: str | None = None, spec: Object | None = None
+) -> Iterator[CsiDriver]:
     """Registers the driver with one kubelet, and makes its CSIDriver and a StorageClass that allows expansion.
 
-    Claims are served only within `csi_sidecars`. At the end, the namespace's pods that have claims are deleted.
+    `spec` holds further fields of the CSIDriver. Claims are served only within `csi_sidecars`. At the end, the
+    namespace's pods that have claims are deleted.
     """
     cluster.require("cluster-changes")
     machine = node_machine(cluster, node)
@@ -109,14 +140,14 @@ def csi_driver(cluster: Cluster, namespace: Namespace, *, node: str | None = Non
     cluster.stand_in("a CSI driver")
     cluster.api.note("note", f"ours: the CSI driver {driver.name}")
     handlers: rpc.Handlers = [
-        (_INFO, lambda _: {"node_id": machine.name}),
-        (_CAPABILITIES, lambda _: {"capabilities": [{"rpc": {"type": _CAN_EXPAND}}]}),
+        (_INFO, lambda _: {"node_id": machine.name, "max_volumes": driver.max_volumes}),
+        (_CAPABILITIES, driver._capabilities),
         (_PUBLISH, driver._publish),
         (_UNPUBLISH, driver._unpublish),
         (_EXPAND, driver._expand),
     ]
     metadata = {"name": driver.name}
-    cluster.create({"kind": "CSIDriver", "metadata": metadata, "spec": {"attachRequired": False}})
+    cluster.create({"kind": "CSIDriver", "metadata": metadata, "spec": {"attachRequired": False, **(spec or {})}})
     cluster.create(
         {"kind": "StorageClass", "metadata": metadata, "provisioner": driver.name, "allowVolumeExpansion": True}
     )

@@ -22,11 +22,16 @@ def size_in_bytes(quantity: str) -> int:
 
 
 @contextmanager
-def csi_sidecars(cluster: Cluster, namespace: Namespace, driver: CsiDriver, *, largest: str = "8Gi") -> Iterator[None]:
-    """Provisions, expands and reclaims the driver's volumes for one namespace. Growth past `largest` is infeasible."""
+def csi_sidecars(
+    cluster: Cluster, namespace: Namespace, driver: CsiDriver, *, largest: str = "8Gi", source: Object | None = None
+) -> Iterator[None]:
+    """Provisions, expands and reclaims the driver's volumes for one namespace. Growth past `largest` is infeasible.
+
+    `source` holds further fields for each volume's `spec.csi`.
+    """
     cluster.stand_in("the CSI sidecars")
     cluster.api.note("note", "ours: stand-ins for external-provisioner and external-resizer, which are not tested")
-    sidecars = _Sidecars(cluster, namespace, driver, size_in_bytes(largest))
+    sidecars = _Sidecars(cluster, namespace, driver, size_in_bytes(largest), source or {})
     try:
         with repeating("the stand-in CSI sidecars", sidecars.reconcile, 0.25):
             yield
@@ -35,8 +40,9 @@ def csi_sidecars(cluster: Cluster, namespace: Namespace, driver: CsiDriver, *, l
 
 
 class _Sidecars:
-    def __init__(self, cluster: Cluster, namespace: Namespace, driver: CsiDriver, largest: int) -> None:
+    def __init__(self, cluster: Cluster, namespace: Namespace, driver: CsiDriver, largest: int, source: Object) -> None:
         self._api, self._driver, self._largest = cluster.api.quiet, driver, largest
+        self._source = source
         self._claims = namespace.path("PersistentVolumeClaim")
         self._made: set[str] = set()
 
@@ -66,7 +72,7 @@ class _Sidecars:
             "storageClassName": class_name,
             "persistentVolumeReclaimPolicy": storage_class["reclaimPolicy"],
             "claimRef": {key: claim["metadata"][key] for key in ("namespace", "name", "uid")},
-            "csi": {"driver": self._driver.name, "volumeHandle": name},
+            "csi": {"driver": self._driver.name, "volumeHandle": name, **self._source},
             "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [on_node]}]}},
         }
         metadata = {"name": name, "annotations": {"pv.kubernetes.io/provisioned-by": self._driver.name}}

@@ -1,6 +1,7 @@
 """Nodes without a kubelet: the real scheduler and controllers see them, and nothing runs on them."""
 
 import secrets
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -29,6 +30,8 @@ class FakeNodes:
             "tolerations": [{"key": GROUP, "value": namespace.name, "effect": "NoSchedule"}],
         }
         """The fields of a pod's spec that keep it to these nodes."""
+        self._unready: set[str] = set()
+        self._beating = threading.Lock()
 
     def add(
         self,
@@ -100,6 +103,11 @@ class FakeNodes:
         status = {"phase": "Running", "podIP": address, "podIPs": [{"ip": address}], "conditions": conditions}
         self._namespace.patch("Pod", pod, {"status": status}, subresource="status", style="strategic")
 
+    def mark_not_ready(self, node: str) -> None:
+        """From now on the node reports that it is not ready."""
+        self._unready.add(node)
+        self._send_heartbeats()
+
     def wait_for_scheduler(self, node: str) -> None:
         """Waits until the scheduler has seen the node as it is now. It learns of nodes and pods by separate watches."""
         mark = secrets.token_hex(4)
@@ -116,11 +124,15 @@ class FakeNodes:
             self._namespace.delete("Pod", name, grace_seconds=0)
 
     def _send_heartbeats(self) -> None:
-        beat = {"status": {"conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": now()}]}}
         for name in list(self.names):
-            reply = self._cluster.api.quiet.request(
-                "PATCH", f"/api/v1/nodes/{name}/status", beat, content_type="application/strategic-merge-patch+json"
-            )
+            with self._beating:  # so that no beat from before `mark_not_ready` lands after it
+                ready = {"type": "Ready", "status": str(name not in self._unready), "lastHeartbeatTime": now()}
+                reply = self._cluster.api.quiet.request(
+                    "PATCH",
+                    f"/api/v1/nodes/{name}/status",
+                    {"status": {"conditions": [ready]}},
+                    content_type="application/strategic-merge-patch+json",
+                )
             if reply.status != 404:
                 reply.require()
 
