@@ -3,6 +3,7 @@ import pytest
 from kubematrix.testing import ApiVersion
 
 from ..samples import definition, thing, workload
+from ..storage.setups import spare
 from ..tables import row
 
 GUIDE = "https://kubernetes.io/docs/reference/using-api/deprecation-guide/"
@@ -27,8 +28,10 @@ FLOW_CONTROL = {
         "PriorityLevelConfiguration", spec={"type": "Limited", "limited": {"limitResponse": {"type": "Reject"}}}
     ),
 }
+ATTRIBUTES = thing("VolumeAttributesClass", driverName="kubematrix.test", parameters={"iops": "7000"})
+GROUPS = {"podGroupTemplates": [{"name": "workers", "schedulingPolicy": {"basic": {}}}]}
 NAMESPACED = {"leases", "events", "roles", "rolebindings", "cronjobs", "poddisruptionbudgets"}
-NAMESPACED |= {"horizontalpodautoscalers", "csistoragecapacities"}
+NAMESPACED |= {"horizontalpodautoscalers", "csistoragecapacities", "workloads"}
 
 
 def event(namespace, name):
@@ -44,12 +47,20 @@ def api_service(namespace, name):
     return thing("APIService", spec=spec)(namespace, f"v1.{group}")
 
 
+def ip_address(namespace, _):
+    owner = {"group": "", "resource": "services", "namespace": namespace.name, "name": "none"}
+    return thing("IPAddress", spec={"parentRef": owner})(namespace, "192.0.2.7")
+
+
 def removed(id, default, old, kinds, samples, remedy="", later=("v1",), **marker):
     """`samples` are by plural, and fit the old version and the `later` ones alike."""
     olds, kinds = old.split(), tuple(kinds.split())
     rules = [ApiVersion(one, kinds[n : n + 1] if len(olds) > 1 else kinds) for n, one in enumerate(olds)]
     groups = olds if len(olds) > 1 else olds * len(samples)
-    must = f"{' and '.join(olds)} MUST no longer take {', '.join(kinds)}" + ", while a later version does" * bool(later)
+    must = (
+        f"{' and '.join(dict.fromkeys(olds))} MUST no longer take {', '.join(kinds)}"
+        + ", while a later version does" * bool(later)
+    )
     cases = [(version, plural, sample) for version, (plural, sample) in zip(groups, samples.items(), strict=True)]
     return row(id, f"{must}.", default, cases, later, affects=rules, remedy=remedy or "Use v1.", docs=GUIDE, **marker)
 
@@ -225,6 +236,38 @@ ROWS = [
         "node.k8s.io/v1beta1",
         "RuntimeClass",
         {"runtimeclasses": thing("RuntimeClass", handler="none")},
+    ),
+    # These were never served by default, so they get a cluster that serves all it can.
+    removed(
+        "storage/attributes-class-v1alpha1-removed",
+        "1.35",
+        "storage.k8s.io/v1alpha1",
+        "VolumeAttributesClass",
+        {"volumeattributesclasses": ATTRIBUTES},
+        setup=spare,
+    ),
+    removed(
+        "storage/attributes-class-v1beta1-removed",
+        "1.37",
+        "storage.k8s.io/v1beta1 networking.k8s.io/v1beta1 networking.k8s.io/v1beta1",
+        "VolumeAttributesClass ServiceCIDR IPAddress",
+        {
+            "volumeattributesclasses": ATTRIBUTES,
+            "servicecidrs": thing("ServiceCIDR", spec={"cidrs": ["192.0.2.0/24"]}),
+            "ipaddresses": ip_address,
+        },
+        "Use v1, and update the CSI sidecars that still read v1beta1.",
+        setup=spare,
+    ),
+    removed(
+        "scheduling/workload-v1alpha2-removed",
+        "1.37",
+        "scheduling.k8s.io/v1alpha2",
+        "Workload",
+        {"workloads": thing("Workload", spec=GROUPS)},
+        "Delete all Workloads and PodGroups before the upgrade, and make them again in v1beta1.",
+        ("v1", "v1beta1"),
+        setup=spare,
     ),
 ]
 
