@@ -3,14 +3,14 @@
 PENDING = "scheduler_pending_pods"
 
 
-def awaiting(namespace, nodes, name, **more):
+def awaiting(namespace, nodes, name):
     """Makes a pod that no node takes. Returns the labels that it waits for.
 
     It tolerates everything, so that only its selector rejects it, and the nodes of other tests mean nothing to it.
     """
     wanted = {"kubematrix.test/wanted": namespace.name}
     options = {"nodeSelector": wanted, "tolerations": [{"operator": "Exists"}], "schedulerName": namespace.name}
-    namespace.create(nodes.pod(name, **options, **more))
+    namespace.create(nodes.pod(name, **options))
     nodes.wait_unschedulable(name)
     return wanted
 

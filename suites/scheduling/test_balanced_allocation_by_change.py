@@ -5,8 +5,7 @@ from kubematrix.parts.own_components import own_scheduler
 
 from .placing import place
 
-# 1.17 keeps the default scores whatever is disabled, so the weight has to drown them.
-SCORE = {"disabled": [{"name": "*"}], "enabled": [{"name": "NodeResourcesBalancedAllocation", "weight": 100}]}
+SCORE = {"disabled": [{"name": "*"}], "enabled": [{"name": "NodeResourcesBalancedAllocation", "weight": 1}]}
 
 
 @pytest.mark.behaviour(
@@ -22,8 +21,10 @@ def test_balanced_allocation_by_change(cluster, namespace, observed):
     One node is even, and the other has far more CPU than memory in use. The pods want memory. For the control, the
     loads are changed so that the first node wins by either rule.
     """
+    # 1.17 keeps its default scores, this one among them, and refuses to have one enabled again.
+    profile = {"plugins": {"score": SCORE}} if cluster.version.at_least("1.18") else {}
     with (
-        own_scheduler(cluster, namespace.name, {"plugins": {"score": SCORE}}),
+        own_scheduler(cluster, namespace.name, profile),
         fake_nodes(cluster, namespace, 2, resources={"cpu": "1000", "memory": "1000Gi"}) as nodes,
     ):
         even, lopsided = nodes.names

@@ -1,7 +1,7 @@
 import pytest
 
 from kubematrix.parts.csi_driver import csi_driver
-from kubematrix.testing import dig
+from kubematrix.testing import dig, feature_gates
 
 from ..node import kubelet
 from .driven import try_driver
@@ -23,8 +23,9 @@ def test_mutable_attach_limit(cluster, namespace, observed):
     """With nodeAllocatableUpdatePeriodSeconds, a CSINode's count of volumes MUST follow what the driver reports."""
     if try_driver(cluster, **{FIELD: 10}).dropped(f"spec.{FIELD}"):
         return observed.absent("the field is dropped")
-    if kubelet.has_gate_off(cluster, kubelet.first_node(cluster), GATE):
-        return observed.absent("the field is kept, but the kubelet has the gate off")
+    gates = feature_gates(kubelet.ask(cluster, kubelet.first_node(cluster), "metrics").text)
+    if gates.get(GATE) is False or "CPUManager" in gates:  # that one went as this one came
+        return observed.absent("the field is kept, but the kubelet has the gate off, or is too old for it")
     with csi_driver(cluster, namespace, spec={FIELD: 10}) as driver:
 
         def count():
