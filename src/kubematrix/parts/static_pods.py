@@ -58,7 +58,8 @@ class StaticPods(Programs):
             flags[name] = f"{self.root}{value}" if value.startswith("/") else value
         if component == "etcd":
             flags = {name: value for name, value in flags.items() if name not in _NEWER_ETCD_FLAGS}
-            flags["unsafe-no-fsync"] = "true"
+            # On a loopback, a peer's connection comes from the address that it dials.
+            flags |= {"unsafe-no-fsync": "true", "experimental-peer-skip-client-san-verification": "true"}
         if component == "kube-controller-manager":  # it would make the default folder, outside the root
             flags["flex-volume-plugin-dir"] = str(self.folder)
         self.start(tools.etcd() if component == "etcd" else self._cluster.program(component), flags | (changes or {}))
