@@ -205,7 +205,9 @@ def _unfit(refusals: list[Remark]) -> dict[Manifest, list[Finding]]:
 
 
 def _of_types(manifests: list[Manifest], *types: tuple[str, str]) -> list[Manifest]:
-    return [manifest for manifest in manifests if _type(manifest) in types]
+    """Of two with one name the last counts, so those from a record of the past come first."""
+    chosen = (manifest for manifest in manifests if _type(manifest) in types)
+    return sorted(chosen, key=lambda manifest: manifest.source in ("manifest", "live-object"))
 
 
 def _type(manifest: Manifest) -> tuple[str, str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from kubematrix.check.fields import finding
 from kubematrix.check.results import Finding
 from kubematrix.check.serving import Serving
-from kubematrix.client.discovery import is_built_in
 from kubematrix.manifests import Manifest, records
 
 
@@ -13,13 +12,12 @@ def unserved_traces(manifest: Manifest, serving: Serving) -> Iterator[Finding]:
     """Each is a warning, as a trace outlasts a source that has been mended or removed."""
 
     def is_gone(api_version: str) -> bool:
-        is_ours = api_version != manifest.api_version and is_built_in(api_version.rpartition("/")[0])
-        return bool(api_version) and is_ours and not serving.find(api_version, manifest.kind)
+        return api_version not in ("", manifest.api_version) and not serving.find(api_version, manifest.kind)
 
     def advice() -> str:
         return f"Use {serving.successor(manifest.group, manifest.kind) or 'a served API'} in its source."
 
-    if not (manifest.is_stored and is_built_in(manifest.group)):
+    if not manifest.is_stored:
         return
     if (applied := records.last_applied(manifest)) and is_gone(applied.api_version):
         place = ("metadata", "annotations", records.LAST_APPLIED)
