@@ -5,7 +5,7 @@ import pytest
     "node/downward-api-hugepages",
     gate="DownwardAPIHugePages",
     alpha="1.20",
-    default="1.22",
+    default="1.23",
     stable="1.27",
     wants_node=True,
     docs="https://kep.k8s.io/2053",

@@ -66,6 +66,7 @@ def test_hard_eviction_at_once(node, namespace, observed):
 @pytest.mark.behaviour(
     "node/soft-eviction-grace",
     default="1.32",
+    introduced="1.22",
     covers="AllowOverwriteTerminationGracePeriodSeconds",
     **OWN_NODE,
     breaking=True,
@@ -74,7 +75,10 @@ def test_hard_eviction_at_once(node, namespace, observed):
     seconds=35,
 )
 def test_soft_eviction_grace(node, namespace, observed):
-    """Past a soft threshold, an evicted pod MUST get its own grace period, if that is below the node's maximum."""
+    """Past a soft threshold, an evicted pod MUST get its own grace period, if that is below the node's maximum.
+
+    Before 1.22 it got that too: the kubelet stopped it a second time, with the pod's own period.
+    """
     config = {
         "evictionSoft": HALF,
         "evictionSoftGracePeriod": dict.fromkeys(HALF, "1s"),  # with 0 it would count as a hard one
