@@ -15,7 +15,7 @@ from . import dra
 def test_dra_device_status(cluster, namespace, observed):
     """A claim MUST keep what a driver reports in status.devices, and only for a device that it was allocated.
 
-    The gate is on from 1.33, a minor before the claims themselves.
+    The gate is on from 1.33, a minor before the claims. Where you turn those on in 1.33, name this gate too.
     """
     if not dra.takes_claims(cluster, namespace):
         return observed.absent(dra.NO_CLAIMS)
