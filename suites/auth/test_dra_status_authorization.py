@@ -25,6 +25,7 @@ REPORTED = {"devices": [DEVICE | {"data": {"state": "ready"}}]}
         kind="Role|ClusterRole",
         unless=Field("rules[].resources[]", "resourceclaims/(binding|driver)"),
     ),
+    harm="may-stop",
     remedy="Before the upgrade, grant schedulers update and patch on resourceclaims/binding, and DRA drivers "
     "associated-node:update or arbitrary-node:update, and their patch forms, on resourceclaims/driver.",
     docs="https://kep.k8s.io/4817",

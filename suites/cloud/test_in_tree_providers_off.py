@@ -1,0 +1,46 @@
+import pytest
+
+from kubematrix.parts.own_node import FOLDER, NEEDS, Exited, own_node
+from kubematrix.testing import Flags
+
+from .addresses import EXTERNAL
+
+PROVIDERS = ["gce", "azure", "vsphere"]
+MISSING = f"{FOLDER}/missing.conf"
+
+
+def command(provider):
+    return ["kubelet", f"--cloud-provider={provider}"]
+
+
+@pytest.mark.behaviour(
+    "cloud/in-tree-providers-off",
+    gate="DisableCloudProviders",
+    alpha="1.22",
+    default="1.29",
+    stable="1.31",
+    needs=NEEDS,
+    follows="node",
+    breaking=True,
+    affects=Flags("kubelet", ("cloud-provider",), "|".join(PROVIDERS)),
+    remedy="Give kubelets and the controller manager --cloud-provider=external, and run a cloud controller manager.",
+    docs="https://kep.k8s.io/2395",
+    seconds=15,
+)
+def test_in_tree_providers_off(cluster, namespace, observed):
+    """A kubelet MUST refuse to start with --cloud-provider set to gce, azure or vsphere, and start with `external`.
+
+    Its --cloud-config names a missing file, so that no release ever starts a provider.
+    """
+    has_config = "--cloud-config " in cluster.run("kubelet", "--help").stdout
+    with own_node(cluster, namespace) as node:
+        for provider in PROVIDERS:
+            with pytest.raises(Exited) as exited:
+                node.start(flags={"cloud-provider": provider} | ({"cloud-config": MISSING} if has_config else {}))
+            said = exited.value.log
+            if provider == PROVIDERS[0] and f"open {MISSING}: no such file" in said:
+                return observed.absent("it sets about starting the provider, and ends over the missing file")
+            assert "built-in cloud providers are disabled" in said, exited.value
+        node.start(flags=EXTERNAL)
+    observed.affected(*map(command, PROVIDERS), control=command("external"))
+    return observed.present()
