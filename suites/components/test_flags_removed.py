@@ -31,6 +31,18 @@ def removed(id, default, flags, remedy="Drop them.", **marker):
 
 ROWS = [
     removed(
+        "components/flags-removed-1-18",
+        "1.18",
+        {API: "enable-inflight-quota-handler"},
+        "Use --enable-priority-and-fairness.",
+    ),
+    removed(
+        "components/flags-removed-1-19",
+        "1.19",
+        {KUBELET: "bootstrap-checkpoint-path", API: "audit-dynamic-configuration"},
+        "Drop them, and send audit events to a webhook by --audit-webhook-config-file.",
+    ),
+    removed(
         "components/flags-removed-1-21",
         "1.21",
         {PROXY: "cleanup-ipvs", KUBELET: "enable-cadvisor-json-endpoints"},
@@ -67,7 +79,8 @@ ROWS = [
             SCHEDULER: "port address experimental-logging-sanitization",
             KUBELET: "non-masquerade-cidr experimental-check-node-capabilities-before-mount cni-bin-dir cni-cache-dir "
             "cni-conf-dir network-plugin-mtu image-pull-progress-deadline experimental-dockershim-root-directory "
-            "dynamic-config-dir really-crash-for-testing experimental-logging-sanitization",
+            "dynamic-config-dir really-crash-for-testing experimental-logging-sanitization docker docker-only "
+            "docker-root docker-env-metadata-whitelist docker-tls docker-tls-ca docker-tls-cert docker-tls-key",
         },
         "Drop them, even --port=0. The encryption flag lives on without its prefix.",
     ),
@@ -88,6 +101,11 @@ ROWS = [
         "Drop them, and redirect standard error or use kube-log-runner.",
         kep=2845,
         seconds=8,
+    ),
+    removed(
+        "components/flags-removed-1-26",
+        "1.26",
+        {PROXY: "udp-timeout", API: "identity-lease-duration-seconds identity-lease-renew-interval-seconds"},
     ),
     removed(
         "components/flags-removed-1-27",

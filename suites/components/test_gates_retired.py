@@ -30,6 +30,12 @@ def retired(default, gates, id=None, **marker):
 ROWS = [
     retired("1.25", "TTLAfterFinished", "components/stable-gates-deleted"),
     retired(
+        "1.28",
+        "DevicePlugins DelegateFSGroupToCSIDriver EndpointSliceTerminatingCondition KubeletCredentialProviders "
+        "MixedProtocolLBService NetworkPolicyStatus PodHasNetworkCondition ServiceIPStaticSubrange "
+        "ServiceInternalTrafficPolicy UserNamespacesStatelessPodsSupport WindowsHostProcessContainers",
+    ),
+    retired(
         "1.29",
         "TopologyManager CSIMigrationvSphere CronJobTimeZone DownwardAPIHugePages GRPCContainerProbe "
         "JobMutableNodeSchedulingDirectives JobTrackingWithFinalizers LegacyServiceAccountTokenNoAutoGeneration "
