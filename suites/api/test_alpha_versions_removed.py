@@ -12,7 +12,7 @@ def removed(id, introduced, default, gate, group, kinds, remedy, **marker):
         f"{group}/v1alpha1 MUST no longer have {' and '.join(kinds)}, even when asked for, while a later version does."
     )
     marker |= {"affects": ApiVersion(f"{group}/v1alpha1", kinds), "needs": "binaries", "apart": True, "seconds": 7}
-    return row(id, must, default, gate, group, kinds, introduced=introduced, remedy=remedy, **marker)
+    return row(id, must, default, introduced, gate, group, kinds, introduced=introduced, remedy=remedy, **marker)
 
 
 ROWS = [
@@ -39,8 +39,8 @@ ROWS = [
 ]
 
 
-@pytest.mark.parametrize(("gate", "group", "kinds"), ROWS)
-def test_alpha_version_removed(cluster, observed, gate, group, kinds):
+@pytest.mark.parametrize(("introduced", "gate", "group", "kinds"), ROWS)
+def test_alpha_version_removed(cluster, observed, introduced, gate, group, kinds):
     """On an API server of the test's own, with the gate on and every version of every API asked for."""
     has_gate = try_gate(cluster, f"{gate}=true") == "accepted"
     flags = {"runtime-config": "api/all=true"} | ({"feature-gates": f"{gate}=true"} if has_gate else {})
@@ -53,7 +53,7 @@ def test_alpha_version_removed(cluster, observed, gate, group, kinds):
         ]
     if (old := f"{group}/v1alpha1") in serving:
         return observed.absent("v1alpha1 is served")
-    assert serving or not has_gate, "the release has the gate, and no version of its API"
+    assert serving or not cluster.version.at_least(introduced), "no version has them"
     control = {"apiVersion": f"{group}/v1", "kind": kinds[0]}
     observed.affected(*({"apiVersion": old, "kind": kind} for kind in kinds), control=control)
     return observed.present(f"they are in {', '.join(serving)}" if serving else "this release never had them")

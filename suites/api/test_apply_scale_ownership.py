@@ -14,6 +14,8 @@ from ..samples import workload
 def test_apply_scale_ownership(namespace, observed):
     """Whoever changes replicas through /scale MUST own that field, so that applying the old number is a conflict."""
     manifest = workload(spec={"replicas": 3, "paused": True})(namespace, "web") | {"apiVersion": "apps/v1"}
+    # Apply refuses a field that the release doesn't know, as seccompProfile. Being paused, it makes no pods.
+    manifest["spec"]["template"]["spec"] = {"containers": [{"name": "main", "image": "none"}]}
 
     def patch(manager, body, style, subresource=None):
         path, params = namespace.path("Deployment", "web", subresource), {"fieldManager": manager}

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import condition
 
 from .custom import Samples
 
@@ -9,26 +9,29 @@ KIND = "CustomResourceDefinition"
 
 @pytest.mark.behaviour(
     "api/crd-observed-generation",
-    gate="CRDObservedGenerationTracking",
-    alpha="1.35",
-    default="1.36",
+    default="1.35",
     needs="cluster-changes",
     docs="https://kubernetes.io/docs/reference/kubernetes-api/extend-resources/custom-resource-definition-v1/",
     seconds=2,
 )
 def test_crd_observed_generation(cluster, namespace, observed):
-    """A CRD's status, and its condition NamesAccepted, MUST name the generation whose names were accepted."""
-    name, short = Samples(cluster, namespace, {"type": "integer"}).name, namespace.name.replace("-", "")
+    """A CRD's status and its conditions MUST keep the observedGeneration that a controller writes there.
 
-    def generations(crd):
-        accepted = next(one for one in crd["status"]["conditions"] if one["type"] == "NamesAccepted")
-        return crd["status"].get("observedGeneration"), accepted.get("observedGeneration")
-
-    first = generations(cluster.wait_condition(KIND, name, "Established", judged=False))
-    assert cluster.patch(KIND, name, {"spec": {"names": {"shortNames": [short]}}})["metadata"]["generation"] == 2
-    renamed = cluster.wait(KIND, name, lambda crd: dig(crd, "status.acceptedNames.shortNames"), "to get its short name")
-    if first == generations(renamed) == (None, None):
-        return observed.absent("the status follows the names, and gives no generation")
-    assert first == (1, 1)
-    cluster.wait(KIND, name, lambda crd: generations(crd) == (2, 2), "to have observed generation 2")
+    The API server's own controllers write none. The gate CRDObservedGenerationTracking, which is on from 1.36, makes
+    no difference to a write of the status.
+    """
+    name = Samples(cluster, namespace, {"type": "integer"}).name
+    generation = cluster.patch(KIND, name, {"spec": {"names": {"singular": "specimen"}}})["metadata"]["generation"]
+    ours = {"type": "Examined", "status": "True", "observedGeneration": generation - 1}
+    patch = [
+        {"op": "add", "path": "/status/observedGeneration", "value": generation},
+        {"op": "add", "path": "/status/conditions/-", "value": ours},
+    ]
+    cluster.patch(KIND, name, patch, subresource="status", style="json")
+    stored = cluster.get(KIND, name)
+    assert generation == 2 and condition(stored, "Examined")
+    kept = stored["status"].get("observedGeneration"), condition(stored, "Examined").get("observedGeneration")
+    if kept == (None, None):
+        return observed.absent("both fields are dropped")
+    assert kept == (2, 1)
     return observed.present()

@@ -1,6 +1,5 @@
 """The log and the metrics of a Job controller that has an API server to itself."""
 
-import re
 from contextlib import contextmanager
 
 import pytest
@@ -13,25 +12,31 @@ from .controllers import MANAGER, no_plain_port
 from .kubeadm import PROGRAMS_ONLY
 
 JOBS = "/apis/batch/v1/namespaces/kube-system/jobs"
-STARTED = re.compile(r".*Starting job controller.*\n")
 OLD, NEW = ("job_sync_total", "job_finished_total"), ("job_syncs_total", "jobs_finished_total")
 
 
 @contextmanager
-def job_controller(cluster):
+def finished_job(cluster):
+    """The controller manager and its port, once it has finished a Job that needs no pod."""
+    pod = {"restartPolicy": "Never", "containers": [{"name": "main", "image": cluster.image}]}
+    job = {"metadata": {"name": "nothing"}, "spec": {"completions": 0, "template": {"spec": pod}}}
     with own_apiserver(cluster, {}) as server, Programs(cluster) as programs:
         port = programs.port()
         flags = {
             "kubeconfig": server.kubeconfig,
             "controllers": "job",
+            "v": "2",
             "leader-elect": "false",
             "bind-address": "127.0.0.1",
             "secure-port": port,
             "authorization-always-allow-paths": "/healthz,/metrics",
         }
         programs.start_release(MANAGER, flags | no_plain_port(cluster))
-        programs.wait("the controller to start", lambda: STARTED.search(programs.log(MANAGER)))
-        yield server.admin, programs, port
+        server.admin.request("POST", JOBS, job).require()
+        programs.wait(
+            "the Job to finish", lambda: has_condition(server.admin.quiet.get(f"{JOBS}/nothing").body, "Complete")
+        )
+        yield programs, port
 
 
 @pytest.mark.behaviour(
@@ -46,16 +51,19 @@ def job_controller(cluster):
     **PROGRAMS_ONLY,
 )
 def test_contextual_logging(cluster, observed):
-    """A controller's log line MUST name the controller in the key `logger`.
+    """The controller manager MUST name the controller, in the key `logger`, where it logs that a Job is queued.
 
-    The gate dates from 1.24, but the Job controller, which the test runs, makes use of it only from 1.28.
+    The gate dates from 1.24, but the Job controller makes use of it only from 1.28. From 1.35 only a controller's event
+    handlers log with that key, and no longer its workers.
     """
-    with job_controller(cluster) as (_, programs, _):
-        line = STARTED.search(programs.log(MANAGER))[0]
-    observed.note("the line", line)
-    if re.search(r'Starting job controller"?$', line):
-        return observed.absent("the line has no key")
-    assert 'logger="job-controller"' in line
+    with finished_job(cluster) as (programs, _):
+        lines = [line for line in programs.log(MANAGER).splitlines() if " job_controller.go:" in line]
+    observed.note("the controller's lines", "\n".join(lines))
+    assert any("Starting job controller" in line for line in lines), lines
+    if not any(" logger=" in line for line in lines):
+        return observed.absent("none of the controller's lines has the key")
+    queued = [line for line in lines if "enqueueing job" in line]
+    assert queued and all('logger="job-controller"' in line for line in queued), lines
     return observed.present()
 
 
@@ -70,10 +78,7 @@ def test_contextual_logging(cluster, observed):
 )
 def test_job_metrics_renamed(cluster, observed):
     """A finished Job MUST be counted in job_syncs_total and jobs_finished_total, and under neither's old name."""
-    # With no completion to reach, it finishes without a pod.
-    pod = {"restartPolicy": "Never", "containers": [{"name": "main", "image": cluster.image}]}
-    job = {"metadata": {"name": "nothing"}, "spec": {"completions": 0, "template": {"spec": pod}}}
-    with job_controller(cluster) as (api, programs, port):
+    with finished_job(cluster) as (programs, port):
 
         def totals():
             page = programs.get(port, "/metrics", tls=True)
@@ -83,10 +88,6 @@ def test_job_metrics_renamed(cluster, observed):
             series["worked"] = [sample for sample in queue if sample.labels["name"] == "job"]
             return {name: sum(sample.value for sample in samples) for name, samples in series.items() if samples}
 
-        api.request("POST", JOBS, job).require()
-        cluster.until(
-            "the Job to finish", lambda: has_condition(api.get(f"{JOBS}/nothing").body, "Complete"), judged=False
-        )
         # The queue counts a turn when it is over, and the second is for the Job's own change of status.
         counted = cluster.until(
             "the controller to be done", totals, lambda found: found.get("worked", 0) >= 2, judged=False

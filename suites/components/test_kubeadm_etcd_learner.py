@@ -15,6 +15,8 @@ FIRST_METRICS, SECOND_METRICS = 2381, 2382
 # Both members share one loopback.
 APART = {"listen-client-urls": f"https://{ADDRESS}:2379", "listen-metrics-urls": f"http://127.0.0.1:{SECOND_METRICS}"}
 SHARED_FILES = ["admin.conf", "pki/ca.crt", "pki/ca.key", "pki/etcd/ca.crt", "pki/etcd/ca.key"]
+OTHER_PHASES = "preflight,control-plane-prepare,kubelet-start,kubelet-wait-bootstrap"
+OTHER_PHASES += ",control-plane-join,wait-control-plane"
 MANIFEST = "etc/kubernetes/manifests/etcd.yaml"
 
 
@@ -41,7 +43,8 @@ def join_etcd(cluster, root):
     done = run_in(cluster, root, "join", "phase", "control-plane-join", "etcd", "--config", "/join.yaml")
     if (root / MANIFEST).exists() or not (done.ok or "unknown" in done.stderr):
         return done
-    return run_in(cluster, root, "join", "phase", "etcd-join", "--config", "/join.yaml")
+    # 1.33 hides the new phase, and in 1.34 it takes no --config, so it runs as a join with all the others skipped.
+    return run_in(cluster, root, "join", "--config", "/join.yaml", f"--skip-phases={OTHER_PHASES}")
 
 
 @pytest.mark.behaviour(

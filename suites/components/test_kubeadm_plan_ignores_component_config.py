@@ -19,6 +19,7 @@ SUPPORTED, INVENTED = "kubelet.config.k8s.io/v1beta1", "kubelet.config.k8s.io/v1
 )
 def test_kubeadm_plan_ignores_component_config(cluster, observed, tmp_path):
     """`kubeadm upgrade plan` MUST NOT read a KubeletConfiguration in --config, and so must not mind its version."""
+    target = f"v1.{cluster.version.minor}.99"  # with nothing to upgrade to, it prints no plan
     file = tmp_path / "plan.yaml"
     upgrade = {"apiVersion": own_format(cluster), "kind": "UpgradeConfiguration"}
     others = [upgrade] if takes_argument_lists(cluster) else []
@@ -26,7 +27,7 @@ def test_kubeadm_plan_ignores_component_config(cluster, observed, tmp_path):
     def plan(version):
         kubelet = {"apiVersion": version, "kind": "KubeletConfiguration"}
         # No pod can run here, which one of the checks would wait for.
-        command = ["upgrade", "plan", f"v{cluster.version}", "--config=/plan.yaml", "--ignore-preflight-errors=all"]
+        command = ["upgrade", "plan", target, "--config=/plan.yaml", "--ignore-preflight-errors=all"]
         file.write_text("\n---\n".join(map(json.dumps, [*others, kubelet])))
         done = run_in(cluster, tmp_path, *command)
         if "no InitConfiguration or ClusterConfiguration" in done.stderr:  # the oldest want the whole configuration
@@ -40,5 +41,8 @@ def test_kubeadm_plan_ignores_component_config(cluster, observed, tmp_path):
     if not odd.ok:
         assert re.search(f'(apiVersion|for version):? "?{INVENTED}', odd.stderr), odd.stderr
         return observed.absent("it reads the document, and fails on its version")
-    assert odd.stdout == usual.stdout
+    if re.search(r"kubelet\.config\.k8s\.io +v1alpha9 +v1beta1 +yes", odd.stdout):
+        return observed.absent("it reads the document, and asks for a manual upgrade")
+    for planned in (usual, odd):
+        assert re.search(r"kubelet\.config\.k8s\.io +v1beta1 +v1beta1 +no", planned.stdout), planned.stdout
     return observed.present()

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import dig
+
 from .volumes import CLAIM, claim_of, driverless, new_volume, wait_bound
 
 KIND = "VolumeAttributesClass"
@@ -18,8 +20,8 @@ KIND = "VolumeAttributesClass"
 def test_volume_attributes_class(cluster, namespace, observed):
     """A claim MUST bind only to a volume of its VolumeAttributesClass, which MUST outlive its deletion while in use.
 
-    The gate came in 1.29, and the protection in 1.32. A volume of no class would fit the claim more closely. Changing a
-    volume's class is the work of external-resizer and the driver, and is not tested.
+    The gate came in 1.29, the matching in 1.31, and the protection in 1.32. A volume of no class would fit the claim
+    more closely. Changing a volume's class is the work of external-resizer and the driver, and is not tested.
     """
     gold, unused = f"{namespace.name}-gold", f"{namespace.name}-unused"
     named = {"volumeAttributesClassName": gold}
@@ -29,8 +31,9 @@ def test_volume_attributes_class(cluster, namespace, observed):
         )
     namespace.create(claim_of(namespace, "data", namespace.name, **named))
     spec = wait_bound(namespace, "data")["spec"]
-    if "volumeAttributesClassName" not in spec and spec["volumeName"] == f"{namespace.name}-plain":
-        return observed.absent("the claim's class is dropped, and it binds to any volume")
+    if spec["volumeName"] == f"{namespace.name}-plain":
+        fate = "ignored" if dig(spec, "volumeAttributesClassName") else "dropped"
+        return observed.absent(f"the claim's class is {fate}, and it binds to any volume")
     assert spec["volumeName"] == f"{namespace.name}-gilded"
 
     for name in (gold, unused):
