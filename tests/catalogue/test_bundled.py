@@ -88,12 +88,13 @@ def test_shards_are_disjoint_whole_and_even(count):
     ]
     seconds = [sum(one.seconds for one in shard) for shard in shards]
     assert max(seconds) < 1.1 * min(seconds)
-    assert sum(any(one.behaviour.id.startswith("node/topology") for one in shard) for shard in shards) == 1
+    setups = [{repr(one.setup) for one in shard if one.setup} for shard in shards]
+    assert sum(map(len, setups)) == len(set().union(*setups)), "two shards start the same special cluster"
 
 
 @pytest.mark.parametrize("minor", [17, 25, 30, 34, 37])
 def test_the_special_clusters_stay_few(minor):
-    assert len({repr(one.setup_for(Version(1, minor, 0))) for one in bundled_declarations()}) <= 16
+    assert len({repr(one.setup_for(Version(1, minor, 0))) for one in bundled_declarations()}) <= 8
 
 
 def test_the_suites_use_only_the_public_api():

@@ -19,10 +19,10 @@ AUDIENCE = "kubematrix"
 
 
 class Issuer:
-    def __init__(self, server: Server, key: rsa.RSAPrivateKey, key_set: Object) -> None:
+    def __init__(self, server: Server, key: rsa.RSAPrivateKey) -> None:
         self._key = key
         self.url = server.url
-        self.key_set = json.dumps(key_set)
+        self.key_set = json.dumps(_key_set(key))
         """The text that it serves as its keys."""
         self.config: Object = {"url": server.url, "certificateAuthority": server.authority, "audiences": [AUDIENCE]}
         """The `issuer` of an AuthenticationConfiguration's `jwt` entry."""
@@ -38,16 +38,19 @@ class Issuer:
 def oidc_issuer(machine: Machine) -> Iterator[Issuer]:
     """Serves on the loopback of the API server's machine."""
     key = rsa.generate_private_key(65537, 2048)
-    public = key.public_key().public_numbers()
-    published = {"kty": "RSA", "alg": "RS256", "use": "sig", "n": _number(public.n), "e": _number(public.e)}
-    pages: dict[str, Object] = {"/keys": {"keys": [published]}}
+    pages: dict[str, Object] = {"/keys": _key_set(key)}
     with https_server(machine, lambda path, sent: pages.get(path)) as server:
         pages["/.well-known/openid-configuration"] = {
             "issuer": server.url,
             "jwks_uri": f"{server.url}/keys",
             "id_token_signing_alg_values_supported": ["RS256"],
         }
-        yield Issuer(server, key, pages["/keys"])
+        yield Issuer(server, key)
+
+
+def _key_set(key: rsa.RSAPrivateKey) -> Object:
+    public = key.public_key().public_numbers()
+    return {"keys": [{"kty": "RSA", "alg": "RS256", "use": "sig", "n": _number(public.n), "e": _number(public.e)}]}
 
 
 def _number(value: int) -> str:

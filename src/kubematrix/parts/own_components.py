@@ -64,6 +64,10 @@ class OwnApiServer:
     admin: Api
     anonymous: Api
     """With no credentials: add an Authorization header of the test's own."""
+
+
+@dataclass(frozen=True)
+class RunningApiServer(OwnApiServer):
     folder: Path
     """What `{files}` stands for."""
     kubeconfig: Path
@@ -82,7 +86,7 @@ def this_host() -> Machine:
 @contextmanager
 def own_apiserver(
     cluster: Cluster, flags: Mapping[str, str | None], files: Mapping[str, str] | None = None
-) -> Iterator[OwnApiServer]:
+) -> Iterator[RunningApiServer]:
     """An API server with an etcd of its own and the run's feature gates. Raises Exited if it refuses to start.
 
     `flags` and `files` are as in a Setup, but may hold what is known only once the test runs. A flag that is None
@@ -151,7 +155,7 @@ def own_apiserver(
             return base64.b64decode(found["kvs"][0]["value"])
 
         kubeconfig = Server(f"https://127.0.0.1:{port}", authority.identity.certificate).kubeconfig(token)
-        server = OwnApiServer(
+        server = RunningApiServer(
             admin=connect(port, {"Authorization": f"Bearer {token}"}),
             anonymous=connect(port, {}),
             folder=programs.folder,

@@ -12,7 +12,7 @@ from kubematrix.backends.certificates import Authority
 from kubematrix.binaries import tools
 from kubematrix.client.endpoint import Endpoint
 from kubematrix.model.spec import FILES
-from kubematrix.parts.own_components import OwnApiServer, _Programs, own_apiserver
+from kubematrix.parts.own_components import RunningApiServer, _Programs, own_apiserver
 from kubematrix.testing import Api, Cluster, ClusterError, NotRun
 from kubematrix.testing.enclosure import Enclosure
 
@@ -66,7 +66,7 @@ def own_etcd(cluster: Cluster) -> Iterator[OwnEtcd]:
 
 
 @contextmanager
-def peer_apiservers(cluster: Cluster, *flags: Mapping[str, str]) -> Iterator[list[OwnApiServer]]:
+def peer_apiservers(cluster: Cluster, *flags: Mapping[str, str]) -> Iterator[list[RunningApiServer]]:
     """An API server for each set of flags. They share an etcd, and each trusts the others to forward requests."""
     authority = Authority("peers")
     identity = authority.issue("peer", hosts=[_PEER_NAME])
