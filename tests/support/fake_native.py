@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -18,7 +19,7 @@ def record(event):
 
 
 class StandIn(RunningCluster):
-    api = Mock()
+    api = Mock(for_test=lambda recorder: Mock(recorder=recorder))
 
     def check_health(self):
         pass
@@ -39,7 +40,8 @@ def resolve(_, wanted):
 
 def start(_, spec):
     record(f"start {spec.release}")
-    return StandIn(Access(name=f"kubematrix-{spec.key}", backend="native", spec=spec, folder="", kubeconfig=""))
+    name, folder = f"kubematrix-{spec.key}", tempfile.mkdtemp(dir=EVENTS.parent, prefix=".cluster-")
+    return StandIn(Access(name=name, backend="native", spec=spec, folder=folder, kubeconfig=""))
 
 
 def watch_the_kubeconfig(event, arguments):

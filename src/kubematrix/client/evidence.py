@@ -114,6 +114,10 @@ class Recorder:
         if reply.ok and re.search(r"/(secrets|token)\b", reply.path):
             self._clean(reply.body, "/secrets" in reply.path)
 
+    def keep_secrets_of(self, earlier: "Recorder") -> None:
+        """For a test whose fixtures were made during an earlier one."""
+        self._secrets |= earlier._secrets
+
     def _clean(self, value: Any, in_secret: bool = False) -> Any:
         if isinstance(value, list | tuple):
             return [self._clean(item, in_secret) for item in value]

@@ -12,9 +12,9 @@ import pytest
 from kubematrix.options.flags import OPTIONS, VERSION, names_a_cluster
 from kubematrix.options.flags import backend_name as backend_name
 from kubematrix.plugin import private
-from kubematrix.plugin.fixtures import cluster, kubematrix_case, namespace, observed
+from kubematrix.plugin.fixtures import cluster, kubematrix_case, module_cluster, namespace, observed, session_cluster
 
-__all__ = ["cluster", "kubematrix_case", "namespace", "observed"]
+__all__ = ["cluster", "kubematrix_case", "module_cluster", "namespace", "observed", "session_cluster"]
 _VERSIONS = pytest.StashKey[list[str]]()
 _GIVEN = pytest.StashKey[dict[str, Any]]()
 

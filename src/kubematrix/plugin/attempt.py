@@ -1,5 +1,7 @@
 """One run of one test: its cluster, its evidence and its verdict."""
 
+import bdb
+import re
 import subprocess
 import time
 import traceback
@@ -19,6 +21,7 @@ from kubematrix.model.errors import ClusterError, KubematrixError, NotRun
 from kubematrix.model.results import Depth, Outcome, Result
 from kubematrix.model.verdict import judge
 from kubematrix.plugin import diagnosis, pace
+from kubematrix.plugin.deadline import Overdue, is_timeout
 from kubematrix.plugin.jobs import Job
 from kubematrix.plugin.policies import Policies
 from kubematrix.testing import Cluster, Observed
@@ -26,6 +29,11 @@ from kubematrix.testing.objects import Context
 from kubematrix.testing.witness import Witness
 
 _REASON_LIMIT = 2000
+
+
+def folders_beside(file: Path) -> list[Path]:
+    """Where templates are looked for."""
+    return [file.parent, file.parent / "fixtures"]
 
 
 class Connection:
@@ -45,9 +53,13 @@ class Attempt:
         self._context: Context | None = None
         self._observed: Observed | None = None
         self._policies: Policies | None = None
+        self._lasting: list[Context] = []
         self._began = time.monotonic()
         self.outcome: Outcome | None = None
         self.unredacted_reason = ""
+        self.failed_subtest: BaseException | None = None
+        self.is_excusable = False
+        """It went wrong by itself, and not for the cluster or for time, so an xfail marker applies."""
 
     def open(self) -> None:
         if self.job.obstacle:
@@ -56,9 +68,8 @@ class Attempt:
             raise ClusterError(self._connection)
         running = self._connection.running
         running.check_health()
-        folders = [self._test_file.parent, self._test_file.parent / "fixtures"]
         api, discovery = running.api.for_test(self.recorder), self._connection.discovery.for_test()
-        self._context = Context(running, api, discovery, folders)
+        self._context = Context(running, api, discovery, folders_beside(self._test_file))
         self._context.witness.relies_on_components = bool(self.job.behaviour.test)  # users need not declare needs
         self._context.enclosed = self._context.avoids_deprecated = not self.job.behaviour.test
         if not running.access.disposable:
@@ -66,6 +77,35 @@ class Attempt:
             self._context.api.listener = self._policies.hear
         self.cluster = Cluster(self._context)
         self.cluster.require(*self.job.behaviour.needs)
+
+    def lasting_context(self) -> Context:
+        """For a fixture that outlasts this test."""
+        ours = self._context
+        assert ours
+        lasting = Context(ours.running, ours.running.api.for_test(self.recorder), ours.discovery, [])
+        lasting.enclosed, lasting.avoids_deprecated = ours.enclosed, ours.avoids_deprecated
+        self.adopt(lasting)
+        return lasting
+
+    def adopt(self, lasting: Context) -> None:
+        """What is done through it from now on is this test's evidence."""
+        ours = self._context
+        assert ours
+        self.recorder.keep_secrets_of(lasting.api.recorder)
+        lasting.api.recorder, lasting.api.listener = self.recorder, ours.api.listener
+        lasting.witness, lasting.template_folders = ours.witness, ours.template_folders
+        self._lasting.append(lasting)
+
+    def share_namespaces(self) -> None:
+        """The test may use those of its wider fixtures, and a failure shows their events."""
+        for lasting in self._lasting:
+            ours = self._context
+            assert ours
+            made = (re.fullmatch(r"/api/v1/namespaces/([^/]+)", path) for path in lasting.leftovers)
+            names = [*lasting.namespaces, *(match[1] for match in made if match)]
+            ours.namespaces += [name for name in dict.fromkeys(names) if name not in ours.namespaces]
+            ours.shared_namespaces.update(names)
+            ours.pod_users.update(lasting.pod_users)
 
     def start_observing(self) -> Observed:
         assert self.cluster
@@ -82,9 +122,12 @@ class Attempt:
 
     def conclude(self, error: BaseException | None, in_test: bool) -> Result:
         """The cell. `in_test` is false where `error` came from a fixture."""
+        self.share_namespaces()
         outcome, reason, side = self._judge(error, in_test)
+        self.is_excusable = outcome == "fail" or (outcome == "error" and _is_the_tests_own(error))
         if outcome != "not-run" and (refusal := self._refusal_by_policy(error)):
             outcome, reason, side = "not-run", refusal, None
+            self.is_excusable = False
         if self._context and outcome != "not-run":
             # An absence seen on a broken cluster is no more a verdict than a failure is.
             try:
@@ -94,6 +137,7 @@ class Attempt:
                     diagnosis.record_events(self._context)
             except (KubematrixError, AssertionError) as broken:
                 outcome, reason, side = "error", f"the cluster broke: {broken}", None
+                self.is_excusable = False
             if outcome != "pass":
                 diagnosis.record_logs(self._context)
         self.outcome, self.unredacted_reason = outcome, reason or ""
@@ -150,7 +194,11 @@ class Attempt:
             if observed and observed.partly_present and (self.job.expected_of_api or self.job.expected) == "absent":
                 return "fail", "expected absent, but the API side is present", None
             return "not-run", str(error), None
-        if isinstance(error, subprocess.TimeoutExpired) or (isinstance(error, WaitExpired) and not error.judged):
+        if is_timeout(error):
+            return "error", f"{'Overdue' if isinstance(error, Overdue) else 'too slow'}: {error}", None
+        if isinstance(error, bdb.BdbQuit):
+            return "error", "the test entered the debugger, which got no input. Remove its breakpoint().", None
+        if _is_late(error):
             return "error", f"too slow: {error}. {REMEDY}", None
         if in_test and isinstance(error, LookupError | ValueError | TypeError) and self._is_from_test(error):
             return "fail", f"the test could not read what it got: {type(error).__name__}: {error}", None
@@ -166,3 +214,11 @@ class Attempt:
         """As when the test reads a field that the cluster has left out."""
         innermost = traceback.extract_tb(error.__traceback__)[-1]
         return Path(innermost.filename).parent == self._test_file.parent
+
+
+def _is_late(error: BaseException) -> bool:
+    return isinstance(error, subprocess.TimeoutExpired) or (isinstance(error, WaitExpired) and not error.judged)
+
+
+def _is_the_tests_own(error: BaseException | None) -> bool:
+    return not (error is None or isinstance(error, ClusterError) or _is_late(error) or is_timeout(error))

@@ -15,6 +15,7 @@ from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.versions import Version
 from kubematrix.options.settings import Settings
+from kubematrix.plugin.fixtures import WIDE
 from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_namespaces
 
 JOB = pytest.StashKey[Job]()
@@ -45,9 +46,9 @@ class Collection:
 
     @pytest.hookimpl(trylast=True)  # so that the version ends the test's id
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
-        if metafunc.definition.get_closest_marker("behaviour") and _FIXTURE not in metafunc.fixturenames:
-            metafunc.fixturenames.insert(0, _FIXTURE)
-        if _FIXTURE in metafunc.fixturenames:
+        if _wants_a_cluster(metafunc.definition):
+            if _FIXTURE not in metafunc.fixturenames:
+                metafunc.fixturenames.insert(0, _FIXTURE)
             metafunc.parametrize(_FIXTURE, list(self._columns), indirect=True)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)  # around -k, -m and --lf
@@ -79,6 +80,7 @@ class Collection:
         declared = self._declaration(item, version)
         column, lacks = self._columns[version], self._lacks[version]
         item.stash[JOB] = make_job(item.nodeid, declared, column, self._settings.setup, lacks)
+        item.stash[JOB].scoped = any(name in item.fixturenames for name in WIDE)
         item.extra_keyword_matches.add(declared.behaviour.id)
         return declared
 
@@ -118,6 +120,10 @@ class Collection:
         _keep(config, items, [item for item, one in declared.items() if one.behaviour.id in chosen])
 
 
+def _wants_a_cluster(test: pytest.Function) -> bool:
+    return bool(test.get_closest_marker("behaviour")) or any(name in test.fixturenames for name in (_FIXTURE, *WIDE))
+
+
 def _take_shard(
     config: pytest.Config, items: list[pytest.Item], declared: dict[pytest.Item, Declaration], index: int, count: int
 ) -> None:
@@ -142,9 +148,9 @@ def _as_usage_error(items: list[pytest.Item]) -> Iterator[None]:
         raise pytest.UsageError(str(error)) from None
 
 
-def _serial_order(item: pytest.Item) -> tuple[Version, str, bool]:
-    """Tests without a cluster first, then cluster by cluster."""
+def _serial_order(item: pytest.Item) -> tuple[Version, str, bool, bool]:
+    """Tests without a cluster first, then cluster by cluster. Those that share fixtures keep their own order."""
     job = item.stash.get(JOB, None)
     if job is None:
-        return Version(0, 0), "", False
-    return Version.parse(job.column.version), job.spec.key if job.spec else "", not job.alone
+        return Version(0, 0), "", False, False
+    return Version.parse(job.column.version), job.spec.key if job.spec else "", job.scoped, job.scoped or not job.alone

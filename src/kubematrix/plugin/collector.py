@@ -47,6 +47,7 @@ class ResultCollector:
         )
         self.jobs: dict[str, Job] = {}
         self._cells: dict[str, Result] = {}
+        self._retried: dict[str, dict[object, Result]] = {}
         self._began = time.monotonic()
         self._next_save = self._began + _SAVE_SECONDS
         self._shard = settings.shard
@@ -79,11 +80,21 @@ class ResultCollector:
             if earlier and earlier.outcome in ("fail", "error"):
                 earlier.reason = f"{earlier.reason}\nAfterwards: {result.reason}"
                 return
+            if tries := list(self._retried.get(nodeid, {}).values()):
+                story = f"This was try {len(tries) + 1}. The first ended as {tries[0].outcome}: {tries[0].reason}"
+                result.reason = f"{result.reason}\n{story}" if result.reason else story
             result.started = round(max(self._now() - result.seconds, 0), 2)
             self._cells[nodeid] = result
             self._display.result(result, replaces=earlier)
             if time.monotonic() > self._next_save:
                 self._save_so_far()
+
+    def will_retry(self, nodeid: str, number: int | None, result: Result) -> None:
+        """A try that pytest-rerunfailures sets aside. It can fail twice: in its call, and in its teardown."""
+        with self._lock:
+            self._retried.setdefault(nodeid, {}).setdefault(object() if number is None else number, result)
+            if earlier := self._cells.pop(nodeid, None):
+                self._display.withdraw(earlier)
 
     def went_wrong(self, job: Job) -> bool:
         result = self._cells.get(job.nodeid)

@@ -62,12 +62,20 @@ class Controller:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         job = self._collector.jobs.get(report.nodeid)
-        if job and (encoded := getattr(report, RESULT, None)):
-            self._collector.add(report.nodeid, msgspec.json.decode(encoded, type=Result))
-        elif job and report.failed:  # a crashed worker, or a failed subtest
-            self._collector.add(report.nodeid, job.result("error", str(report.longrepr)[-2000:]))
-        elif report.failed:
-            self._other_failures += 1
+        encoded, is_rerun = getattr(report, RESULT, None), str(report.outcome) == "rerun"
+        if not job:
+            self._other_failures += report.failed
+            return
+        if encoded:
+            result = msgspec.json.decode(encoded, type=Result)
+        elif encoded is None and (report.failed or is_rerun):  # a crashed worker
+            result = job.result("error", str(report.longrepr)[-2000:])
+        else:
+            return
+        if is_rerun:
+            self._collector.will_retry(report.nodeid, getattr(report, "rerun", None), result)
+        else:
+            self._collector.add(report.nodeid, result)
 
     @pytest.hookimpl(tryfirst=True)  # before xdist waits for its workers, whose tests end with their clusters
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:

@@ -62,6 +62,9 @@ class Display(progress.Meter):
         seen = f" ({result.observed})" if result.observed else ""
         self._line(f"{result.version}: {result.behaviour} {result.outcome}{seen} in {result.seconds:.1f} s")
 
+    def withdraw(self, result: Result) -> None:
+        self._counts[result.version][result.outcome] -= 1
+
     def close(self) -> None:
         if self._live:
             self._live.stop()

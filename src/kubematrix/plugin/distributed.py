@@ -1,7 +1,9 @@
 """The controller's side of a run on xdist: a scheduler that follows the dispatcher."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 
 import msgspec
@@ -26,6 +28,7 @@ class Distributed:
     def pytest_configure_node(self, node: Node) -> None:
         private.require_xdist(node.config, node)
         link = self._links[node] = Link(private.new_channel(node), self._clusters.pool.problems)
+        link.on_message = partial(self._hear, node)
         node.workerinput[messages.WORKER_INPUT] = {
             "settings": msgspec.json.encode(self._settings),
             "site": messages.this_site(),
@@ -50,6 +53,9 @@ class Distributed:
             cause = str(error).strip().rpartition("\n")[2]
             self._clusters.pool.problems.append(f"a worker failed after its last test, as in a teardown: {cause}")
 
+    def _hear(self, node: Node, message: messages.Message) -> None:
+        self._scheduler.hear(node, message)
+
 
 class Scheduler:
     """Implements xdist's Scheduling protocol. Work begins as soon as one worker has collected."""
@@ -63,6 +69,12 @@ class Scheduler:
         self._jobs: dict[int, Job] = {}
         self._plain: list[list[int]] = []
         """The tests that want no cluster, file by file."""
+        self._last_file: dict[Node, str | None] = {}
+        self._undoing: dict[Node, set[str]] = defaultdict(set)
+        self._leaving: set[Node] = set()
+        self._orphans: list[int] = []
+        """What a crashed worker had left. It waits for the next turn, as a plugin may add the crashed test."""
+        self._crashed: int | None = None
         fleet.on_change = self._wake
 
     @property
@@ -82,7 +94,7 @@ class Scheduler:
         with self._clusters.changed:
             dispatcher = self._clusters.dispatcher
             work = self._plain or any(self._assigned.values()) or dispatcher.has_waiting or dispatcher.has_clusters
-        return self.collection_is_completed and not work
+        return self.collection_is_completed and not work and not self._orphans
 
     def add_node(self, node: Node) -> None:
         self._assigned[node] = []
@@ -109,10 +121,26 @@ class Scheduler:
 
     def schedule(self) -> None:
         with self._clusters.changed:
+            self._settle_crash()
             self._clusters.advance()
             for node, site in self._site_of.items():
-                if not self._assigned[node] and private.takes_work(node):
+                self._order_undoing(node)
+                if not self._assigned[node] and not self._undoing[node] and private.takes_work(node):
                     self._give_work(node, site)
+
+    def hear(self, node: Node, message: messages.Message) -> None:
+        """In execnet's thread, and so before xdist's own learns that the test which sent it has ended."""
+        with self._clusters.changed:
+            groups = {group.spec.key: group for group in self._clusters.dispatcher.groups}
+            match message:
+                case messages.Holding(key):
+                    groups[key].holders.add(node)
+                case messages.Undone(key):
+                    groups[key].holders.discard(node)
+                    self._undoing[node].discard(key)
+                case messages.Leaving():
+                    self._leaving.add(node)
+        self._wake()
 
     def mark_test_complete(self, node: Node, item_index: int, duration: float = 0) -> None:
         if item_index in self._assigned[node]:
@@ -122,38 +150,65 @@ class Scheduler:
             self.schedule()
 
     def mark_test_pending(self, item: str) -> None:
-        raise pytest.UsageError("kubematrix never runs a crashed test again. Turn off the plugin that asks for it.")
+        """For pytest-rerunfailures, right after `remove_node`."""
+        self._orphans.insert(0, self._index[item])
 
     def remove_pending_tests_from_node(self, node: Node, indices: Sequence[int]) -> None:
         self.schedule()
 
     def remove_node(self, node: Node) -> str | None:
         """Returns the test that a crashed worker was running."""
-        assigned = self._assigned.pop(node)
-        crashed = assigned.pop(0) if assigned else None
-        site = self._site_of.pop(node, None)
-        if assigned:
-            self._plain.append(assigned)
         with self._clusters.changed:
+            self._settle_crash()
+            assigned, site = self._assigned.pop(node), self._site_of.pop(node, None)
+            self._crashed, self._orphans = assigned[0] if assigned else None, assigned[1:]
+            for group in self._clusters.dispatcher.groups:
+                group.holders.discard(node)
             if site and self._clusters.sites.get(site) is self._links[node]:
                 self._hand_over(site)
-            if crashed in self._jobs:
+        self._wake()
+        return self._collection[assigned[0]] if assigned and self._collection else None
+
+    def _settle_crash(self) -> None:
+        crashed, orphans, self._crashed, self._orphans = self._crashed, self._orphans, None, []
+        if crashed in self._jobs:
+            if orphans:
+                self._clusters.dispatcher.put_back([self._jobs[index] for index in orphans])
+            if crashed not in orphans:
                 self._clusters.finish(self._jobs[crashed], crashed=True)
-        self.schedule()
-        return None if crashed is None or self._collection is None else self._collection[crashed]
+        elif orphans:
+            self._plain.append(orphans)
+
+    def _order_undoing(self, node: Node) -> None:
+        if is_leaving := node in self._leaving:
+            if any(indices for other, indices in self._assigned.items() if other not in self._leaving):
+                return
+        elif self._assigned[node] or not private.takes_work(node):
+            return
+        for group in self._clusters.dispatcher.groups:
+            if node in group.holders and (is_leaving or group.is_done) and group.spec.key not in self._undoing[node]:
+                self._undoing[node].add(group.spec.key)
+                self._links[node].send(messages.Undo(group.spec.key))
+                if not is_leaving:
+                    self._send(node, [])
 
     def _give_work(self, node: Node, site: str) -> None:
         dispatcher = self._clusters.dispatcher
         idle = sum(other == site and not self._assigned[worker] for worker, other in self._site_of.items())
-        if job := dispatcher.next_job(site, idle):
-            indices = [self._index[job.nodeid]]
+        if job := dispatcher.next_job(site, idle, self._last_file.get(node)):
+            strand = dispatcher.strand_of(job)
+            indices, self._last_file[node] = [self._index[one.nodeid] for one in strand], strand[-1].users_file
             if (group := dispatcher.group_of(job)) and group.started:
-                self._links[node].send(messages.UseCluster(job.nodeid, group.started))
+                for one in strand:
+                    self._links[node].send(messages.UseCluster(one.nodeid, group.started))
         elif self._plain:
             indices = self._plain.pop(0)
         else:
             return
         self._assigned[node] = indices
+        self._send(node, indices)
+
+    def _send(self, node: Node, indices: list[int]) -> None:
         with suppress(OSError):  # the worker has crashed, and remove_node follows
             private.send_tests(node, indices, len(self._index))
 

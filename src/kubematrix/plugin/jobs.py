@@ -25,6 +25,8 @@ class Job(msgspec.Struct, kw_only=True):
     obstacle: str | None = None
     alone: bool = False
     apart: bool = False
+    scoped: bool = False
+    """It uses `module_cluster` or `session_cluster`."""
     seconds: float = 0.0
     leaves_namespaces: bool = False
     """Its idle namespaces go with the cluster."""
@@ -32,6 +34,10 @@ class Job(msgspec.Struct, kw_only=True):
     """Those in its own marker."""
     fingerprint: str = ""
     """In a shard: of all the behaviours from which that was cut."""
+
+    @property
+    def users_file(self) -> str | None:
+        return self.nodeid.partition("::")[0] if self.behaviour.test else None
 
     def result(self, outcome: Outcome, reason: str | None, observed: Side | None = None) -> Result:
         return Result(
@@ -82,6 +88,7 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
 
 def share_clusters(jobs: list[Job]) -> None:
     """Moves the jobs that need no node onto a cluster with one, where another job starts one anyway."""
+    _join_scoped(jobs)
     sizes = defaultdict(set)
     for job in jobs:
         if job.spec and job.spec.nodes:
@@ -89,6 +96,18 @@ def share_clusters(jobs: list[Job]) -> None:
     for job in jobs:
         if job.spec and job.spec.key in sizes:
             job.spec = msgspec.structs.replace(job.spec, nodes=min(sizes[job.spec.key]))
+
+
+def _join_scoped(jobs: list[Job]) -> None:
+    """Those that share fixtures get one cluster, large enough for each, unless their setups differ."""
+    alike = defaultdict(list)
+    for job in jobs:
+        if job.spec and job.scoped:
+            alike[msgspec.structs.replace(job.spec, nodes=0).key].append(job)
+    for together in alike.values():
+        largest = max((job.spec for job in together if job.spec), key=lambda spec: spec.nodes)
+        for job in together:
+            job.spec = largest
 
 
 def spare_namespaces(jobs: list[Job]) -> None:

@@ -5,6 +5,7 @@ import socket
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -56,7 +57,51 @@ class Abandon(msgspec.Struct, tag=True):
     """To a worker: the run was interrupted, so leave the current test."""
 
 
-Message = Abandon | Collected | UseCluster | StartCluster | ClusterStarted | StopCluster | ClusterStopped
+class Holding(msgspec.Struct, tag=True):
+    """From a worker: it has set-ups to undo before this cluster stops."""
+
+    key: str
+
+
+class Undo(msgspec.Struct, tag=True):
+    """To a worker: the cluster's last test has ended."""
+
+    key: str
+
+
+class Undone(msgspec.Struct, tag=True):
+    key: str
+
+
+class Leaving(msgspec.Struct, tag=True):
+    """From a worker that runs no more tests. If that is early, as after -x, it waits to be told to undo."""
+
+
+class Problem(msgspec.Struct, tag=True):
+    """From a worker: something failed that is no test's."""
+
+    text: str
+
+
+class Prompt(msgspec.Struct, tag=True):
+    """From a worker: what its debugger has printed, and what that does next."""
+
+    text: str
+    then: Literal["goes on", "reads", "leaves"]
+
+
+class Typed(msgspec.Struct, tag=True):
+    """To a worker: a line for its debugger, or nothing at the end of the input."""
+
+    line: str
+
+
+Message = (
+    (Abandon | Collected | UseCluster | Problem)
+    | (StartCluster | ClusterStarted | StopCluster | ClusterStopped)
+    | (Holding | Undo | Undone | Leaving)
+    | (Prompt | Typed)
+)
 _decoder = msgspec.json.Decoder(Message)
 
 

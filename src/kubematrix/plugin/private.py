@@ -3,6 +3,9 @@
 What only improves a message or the display does without where a version lacks it. What a run needs says so.
 """
 
+import inspect
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pytest
@@ -23,6 +26,39 @@ def unknown_settings(config: pytest.Config) -> set[str]:
 def hide_progress(reporter: Any) -> None:
     """pytest's own, as ours takes its place."""
     reporter.showfspath = reporter._show_progress_info = False
+
+
+def ending_of(definition: Any, request: pytest.FixtureRequest) -> Callable[[], None]:
+    """Tears a fixture down before its scope ends, after all that stand on it."""
+    return partial(definition.finish, request)
+
+
+def end_with_what_it_asks_for(definition: Any, request: Any) -> None:
+    """pytest does that for a fixture's arguments, but not for what it gets from `request.getfixturevalue`."""
+    get = request.getfixturevalue
+
+    def get_and_follow(name: str) -> Any:
+        value = get(name)
+        if name not in definition.argnames:
+            request._get_active_fixturedef(name).addfinalizer(ending_of(definition, request))
+        return value
+
+    request.getfixturevalue = get_and_follow
+
+
+def file_of(definition: Any) -> str:
+    code = getattr(inspect.unwrap(definition.func), "__code__", None)
+    return code.co_filename if code else ""
+
+
+def tear_down_for(session: pytest.Session, following: pytest.Item | None) -> None:
+    """Ends the fixtures of each class, module and package that the following test is not in. None ends them all."""
+    session._setupstate.teardown_exact(following)
+
+
+def tell_rerunfailures(item: pytest.Item, report: pytest.TestReport) -> None:
+    """It has seen the report before we rewrote it, and holds back wider teardowns if it expects a rerun."""
+    getattr(item, "_test_failed_statuses", {})[report.when] = report.failed
 
 
 def require_xdist(config: pytest.Config, node: Node) -> None:

@@ -15,6 +15,8 @@ class Link:
     def __init__(self, channel: Any, problems: list[str]) -> None:
         self.channel, self._problems = channel, problems
         self.collected: messages.Collected | None = None
+        self.on_message: Callable[[messages.Message], None] = lambda _: None
+        """Gets those that are not about a remote machine's clusters, in execnet's thread."""
         self._starting: dict[str, Callable[[Started], None]] = {}
         self._stopping: dict[str, tuple[Path | None, Callable[[], None]]] = {}
         channel.setcallback(self._receive)
@@ -37,6 +39,9 @@ class Link:
         match message := messages.decode(data):
             case messages.Collected():
                 self.collected = message
+            case messages.Problem(text):
+                if text not in self._problems:  # each worker may meet the same one
+                    self._problems.append(text)
             case messages.ClusterStarted(started):
                 self._starting.pop(started.key)(started)
             case messages.ClusterStopped(key, logs, problems):
@@ -50,3 +55,5 @@ class Link:
                 except OSError as error:
                     self._problems.append(f"a remote cluster's logs could not be saved: {error}")
                 done()
+            case _:
+                self.on_message(message)

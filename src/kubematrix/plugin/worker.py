@@ -5,7 +5,9 @@ import os
 import signal
 import tempfile
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import pytest
@@ -14,9 +16,11 @@ from kubematrix.backends.base import Backend
 from kubematrix.backends.pool import Pool, Started
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import JOB
+from kubematrix.plugin.execution import EXECUTION, Execution
 from kubematrix.plugin.jobs import Job
 from kubematrix.plugin.private import Pause
 from kubematrix.signals import Interruption
+from kubematrix.testing import once
 
 
 class Worker:
@@ -24,6 +28,9 @@ class Worker:
         self._channel, self._pool = channel, Pool(backend)
         self._clusters: dict[str, Started] = {}
         self._interruption = Interruption()
+        self._held: dict[str, str] = {}
+        """The folder of each cluster that has set-ups of ours to undo, by its key."""
+        self._to_undo: SimpleQueue[str] = SimpleQueue()
         channel.setcallback(self._receive)
 
     def cluster_for(self, job: Job) -> Started:
@@ -46,15 +53,46 @@ class Worker:
         jobs = [item.stash[JOB] for item in session.items if JOB in item.stash]
         self._send(messages.Collected(messages.this_site(), jobs))
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(wrapper=True, trylast=True)  # within pytest-cov's, so that teardowns are counted
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         self._interruption.install()
         session.items.append(Pause.from_parent(session, name="pause"))
-        return (yield)
+        execution = session.config.stash[EXECUTION]
+        try:
+            done = yield
+            self._report(execution.leave_for(session, None))
+            # If the run is stopping early, other workers' tests may still stand on our set-ups.
+            self._send(messages.Leaving())
+            while self._held and not self._channel.isclosed():
+                with suppress(Empty):
+                    self._undo(execution, self._to_undo.get(timeout=1))
+            return done
+        finally:
+            execution.wind_up(session)  # after an interruption the clusters are going, so failures are no news
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
         return True if isinstance(item, Pause) else None
+
+    @pytest.hookimpl(wrapper=True, specname="pytest_runtest_protocol")
+    def pytest_use_pauses(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None, object, object]:
+        if isinstance(item, Pause):
+            execution = item.config.stash[EXECUTION]
+            self._report(execution.leave_for(item.session, nextitem))
+            while not self._to_undo.empty():
+                self._undo(execution, self._to_undo.get())
+        elif isinstance(nextitem, Pause):
+            # Whether the module's fixtures are still wanted is known only once the pause is over.
+            job = item.stash.get(JOB, None)
+            nextitem.parent = item.parent if job and job.users_file else item.session
+        return (yield)
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        started = self._clusters.get(nodeid)
+        if started and started.access and started.access.folder in once.clusters_to_undo():
+            if started.key not in self._held:
+                self._held[started.key] = started.access.folder
+                self._send(messages.Holding(started.key))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -67,10 +105,20 @@ class Worker:
                 os.kill(os.getpid(), signal.SIGINT)
             case messages.UseCluster(nodeid, started):
                 self._clusters[nodeid] = started
+            case messages.Undo(key):
+                self._to_undo.put(key)
             case messages.StartCluster(spec):
                 self._pool.start(spec, lambda started: self._send(messages.ClusterStarted(started)))
             case messages.StopCluster(key, logs, keep, check):
                 self._stop(key, logs, keep, check)
+
+    def _undo(self, execution: Execution, key: str) -> None:
+        self._report(execution.undo_set_ups(self._held.pop(key)))
+        self._send(messages.Undone(key))
+
+    def _report(self, problems: list[str]) -> None:
+        for problem in problems:
+            self._send(messages.Problem(problem))
 
     def _stop(self, key: str, logs: bool, keep: bool, check: bool) -> None:
         scratch = tempfile.TemporaryDirectory(prefix="kubematrix-")

@@ -110,16 +110,19 @@ class Cluster(Objects):
         """Calls `set_up` once for each cluster and name, also under xdist. What it makes outlives the test.
 
         Every caller waits for it, and gets its result, which must fit into JSON.
+        A generator yields its result, and its rest runs after the cluster's last test.
         """
         ours = self._context
 
         def work() -> once.Done:
-            lasting = Context(ours.running, ours.api, ours.discovery, ours.template_folders, closers=ours.closers)
+            lasting = Context(ours.running, ours.api, ours.discovery, ours.template_folders)
             lasting.namespaces += ours.shared_namespaces
             lasting.witness, lasting.enclosed, lasting.pod_users = ours.witness, ours.enclosed, ours.pod_users
             guard = self.api.guard
             try:
-                value = set_up(Cluster(lasting))
+                value = once.begin(
+                    self._access.folder, name, lambda: set_up(Cluster(lasting)), lasting.closers, ours.closers
+                )
             finally:
                 self.api.guard = guard
                 applied = (re.fullmatch(r"/api/v1/namespaces/([^/]+)", path) for path in lasting.leftovers)
