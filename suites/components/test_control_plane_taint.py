@@ -8,6 +8,10 @@ from kubematrix.testing import Field, PodsWith, condition, dig
 from .kubeadm import mark_control_plane
 
 NEW, OLD = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"
+# By its key, or by having none, as network plugins' pods do.
+TOLERATES_NEW = (
+    rf'(?!.*"effect":"(NoExecute|PreferNoSchedule)")(.*"key":"{re.escape(NEW)}"|(?!.*"key":"[^"]).*"Exists").*'
+)
 
 
 @pytest.mark.behaviour(
@@ -16,7 +20,7 @@ NEW, OLD = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/mas
     needs=["controllers", "binaries", "machines", "cluster-changes"],
     docs=["https://kubernetes.io/docs/reference/labels-annotations-taints/", "https://kep.k8s.io/2067"],
     breaking=True,
-    affects=PodsWith("tolerations[].key", re.escape(OLD), unless=Field("tolerations[].key", re.escape(NEW))),
+    affects=PodsWith("tolerations[].key", re.escape(OLD), unless=Field("tolerations[]", TOLERATES_NEW)),
     harm="may-stop",
     remedy="Tolerate node-role.kubernetes.io/control-plane as well.",
     seconds=5,
@@ -29,9 +33,9 @@ def test_control_plane_taint(cluster, namespace, observed, tmp_path):
     """
     with fake_nodes(cluster, namespace) as nodes:
 
-        def is_bound(name, *tolerated):
+        def is_bound(name, *tolerations):
             pod = nodes.pod(name)
-            pod["spec"]["tolerations"] = [*pod["spec"]["tolerations"], *({"key": key} for key in tolerated)]
+            pod["spec"]["tolerations"] = [*pod["spec"]["tolerations"], *tolerations]
             namespace.create(pod)
             decided = namespace.wait("Pod", name, lambda pod: condition(pod, "PodScheduled"), "to be considered")
             return bool(dig(decided, "spec.nodeName"))
@@ -41,9 +45,11 @@ def test_control_plane_taint(cluster, namespace, observed, tmp_path):
         # The scheduler learns of the taints by a watch, so it may still bind the first of these.
         tries = iter(range(1000))
         namespace.until("a pod without tolerations to be kept off", lambda: not is_bound(f"plain-{next(tries)}"))
-        assert is_bound("both", OLD, NEW)
-        if is_bound("old", OLD):
+        assert is_bound("both", {"key": OLD}, {"key": NEW})
+        assert is_bound("any", {"key": OLD}, {"operator": "Exists", "effect": "NoSchedule"})
+        if is_bound("old", {"key": OLD}):
             return observed.absent("tolerating the master taint was enough")
-        observed.affected(namespace.get("Pod", "old"), control=namespace.get("Pod", "both"))
+        for control in ("both", "any"):
+            observed.affected(namespace.get("Pod", "old"), control=namespace.get("Pod", control))
     assert NEW in taint_keys(marked)
     return observed.present()

@@ -18,6 +18,7 @@ HEADER = {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyCo
     ],
     breaking=True,
     affects=ObjectsWith("featureGates", r"\w+=.*", kind="KubeProxyConfiguration"),
+    harm="stops",
     remedy="Write featureGates as a map.",
     apart=True,
 )

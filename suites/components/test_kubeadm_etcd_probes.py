@@ -10,7 +10,9 @@ from .kubeadm import DETAILS, PROGRAMS_ONLY, container_of, probes_of, run_phases
     default="1.31",
     docs=DETAILS,
     breaking=True,
-    affects=ObjectsWith("etcd.local.imageTag", r"v?3\.([0-4]\.\d+|5\.(\d|10))(\D.*)?", kind="ClusterConfiguration"),
+    affects=ObjectsWith(
+        "etcd.local.imageTag", r"v?3\.([0-3]\.\d+|4\.(1?\d|2[0-8])|5\.(\d|10))(\D.*)?", kind="ClusterConfiguration"
+    ),
     harm="stops",
     remedy="Upgrade etcd to 3.5.11 or later first.",
     seconds=3,
@@ -19,7 +21,7 @@ from .kubeadm import DETAILS, PROGRAMS_ONLY, container_of, probes_of, run_phases
 def test_kubeadm_etcd_probes(cluster, observed, tmp_path):
     """kubeadm's etcd pod MUST be probed at /livez and /readyz, whichever etcd it is pinned to.
 
-    etcd has those paths from 3.5.11. The test reads the manifest, and runs no etcd.
+    etcd has those paths from 3.4.29 and 3.5.11. The test reads the manifest, and runs no etcd.
     """
 
     def probed(**local):
@@ -34,4 +36,5 @@ def test_kubeadm_etcd_probes(cluster, observed, tmp_path):
     pinned, paths_when_pinned = probed(imageTag="3.5.10-0")
     assert paths_when_pinned == paths == probed()[1]
     observed.affected(pinned, control=control)
+    observed.affected(probed(imageTag="3.4.28-0")[0], control=probed(imageTag="3.4.29-0")[0])
     return observed.present()

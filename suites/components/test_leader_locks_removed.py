@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import product
 
@@ -5,8 +6,9 @@ import pytest
 
 from kubematrix.parts.own_components import Exited
 from kubematrix.parts.own_programs import Programs
-from kubematrix.testing import Flags, dig
+from kubematrix.testing import Flags, ObjectsWith, dig
 
+from ..scheduling.configurations import KIND, VERSIONS, first_that_loads
 from ..tables import row
 from .controllers import MANAGER, NO_CLUSTER, SCHEDULER, command, no_plain_port
 
@@ -20,7 +22,11 @@ def removed(id, default, locks, remedy):
         f"The controller manager and the scheduler MUST refuse the leader locks {' and '.join(locks)}.",
         default,
         locks,
-        affects=[Flags(program, (FLAG,), "|".join(locks)) for program in (MANAGER, SCHEDULER)],
+        affects=[
+            *(Flags(program, (FLAG,), "|".join(locks)) for program in (MANAGER, SCHEDULER)),
+            ObjectsWith("leaderElection.resourceLock", "|".join(locks), kind=KIND),
+        ],
+        harm="stops",
         remedy=remedy,
         needs="binaries",
         docs="https://kubernetes.io/docs/concepts/architecture/leases/#leader-election",
@@ -40,7 +46,7 @@ ROWS = [
 
 
 @pytest.mark.parametrize("locks", ROWS)
-def test_leader_locks_removed(cluster, namespace, observed, locks):
+def test_leader_locks_removed(cluster, namespace, observed, tmp_path, locks):
     """A controller manager with no controller takes a lock in the test's namespace."""
     quiet = {"secure-port": "0"} | no_plain_port(cluster)
 
@@ -60,11 +66,19 @@ def test_leader_locks_removed(cluster, namespace, observed, locks):
     else:
         return observed.absent("it leads by an annotation on an Endpoints object")
 
-    for program, lock in product((MANAGER, SCHEDULER), locks):
+    def assert_refused(program, flags):
         with Programs(cluster) as programs, pytest.raises(Exited) as refused:
-            programs.start_release(program, NO_CLUSTER | quiet | {FLAG: lock})
+            programs.start_release(program, NO_CLUSTER | quiet | flags)
             programs.wait(f"{program} to end", lambda: False)
         assert REFUSAL.search(refused.value.log), refused.value.log
+
+    plain, file = first_that_loads(cluster, tmp_path, VERSIONS), tmp_path / "locked.json"
+    subject, control = (plain | {"leaderElection": {"resourceLock": lock}} for lock in (locks[0], "leases"))
+    file.write_text(json.dumps(subject))
+    assert_refused(SCHEDULER, {"config": file})
+    observed.affected(subject, control=control)
+    for program, lock in product((MANAGER, SCHEDULER), locks):
+        assert_refused(program, {FLAG: lock})
         observed.affected(command(program, {FLAG: lock}), control=command(program, {FLAG: "leases"}))
     lead("leases", lambda: dig(namespace.find("Lease", "leases"), "spec.holderIdentity"))
     return observed.present()

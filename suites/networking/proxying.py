@@ -1,9 +1,15 @@
 """Finds out whether kube-proxy takes its backends from EndpointSlices or from Endpoints."""
 
-from kubematrix.testing import ObjectsWith, dig
+from kubematrix.testing import Field, ObjectsWith, dig
 
 CONFIRMATIONS = 3
-UNMIRRORED = ObjectsWith('metadata.labels."endpointslice.kubernetes.io/skip-mirror"', "true", kind="Endpoints")
+UNMIRRORED = ObjectsWith(
+    'metadata.labels."endpointslice.kubernetes.io/skip-mirror"',
+    "true",
+    kind="Endpoints",
+    unless=Field("metadata.name", "kubernetes"),
+)
+"""The API server's own Endpoints have the label too, and a slice beside them."""
 SLICES = {"by-slice": "answered", "by-endpoints": "refused"}
 ENDPOINTS = {"by-slice": "refused", "by-endpoints": "answered"}
 
@@ -42,4 +48,5 @@ def observe_source_of_backends(namespace, observed, connect):
         return observed.absent("only the Service that is backed by Endpoints answers")
     unmirrored = namespace.get("Endpoints", "by-endpoints")
     observed.affected(unmirrored, control=unmirrored | {"metadata": {"name": "mirrored"}})
+    observed.affected(control=unmirrored | {"metadata": unmirrored["metadata"] | {"name": "kubernetes"}})
     return observed.present()

@@ -9,6 +9,9 @@ from .coredns import NOTES, create_coredns, releases_own_pods, stand_in_for_kube
 
 # Nothing listens at the endpoint. CoreDNS starts all the same, after a few seconds.
 PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}"
+OTHER_PLUGIN = "\ntemplate IN A example {\nupstream\n}"
+# Only the plugin kubernetes refuses it. Some others ignore it.
+OPTION = r"\bkubernetes\b[^{}\n]*\{[^}]*\n[ \t]*upstream\b"
 
 
 @pytest.mark.behaviour(
@@ -18,7 +21,8 @@ PLUGIN = "kubernetes cluster.local {{\nendpoint http://127.0.0.1:1\n{option}\n}}
     follows="control-plane",
     docs=NOTES,
     breaking=True,
-    affects=ObjectsWith("data.Corefile", r"(.*\n)?\s*upstream\b.*", kind="ConfigMap"),
+    affects=ObjectsWith("data.Corefile", f".*{OPTION}.*", kind="ConfigMap"),
+    harm="may-stop",  # kubeadm rewrites a Corefile that it knows
     remedy="Delete the option upstream from the Corefile.",
     seconds=12,
     unverified="It has been absent only by the tag in kubeadm's list: no CoreDNS before 1.7 has run.",
@@ -44,7 +48,7 @@ def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
     if not (image := clusters_own_image(cluster) if own else stand_in_for_kubeadms(cluster, observed, tmp_path)):
         return None
     create_coredns(namespace, "with", image, PLUGIN.format(option="upstream"))
-    create_coredns(namespace, "without", image, PLUGIN.format(option=""))
+    create_coredns(namespace, "without", image, PLUGIN.format(option="") + OTHER_PLUGIN)
     assert starts("without"), namespace.logs("without")
     if starts("with"):
         return observed.absent("it starts, and ignores the option")
@@ -52,6 +56,6 @@ def test_coredns_upstream_removed(cluster, namespace, observed, tmp_path):
     assert ended("with")["exitCode"] == 1
     assert "unknown property 'upstream'" in namespace.logs("with")
     corefile = dig(cluster.in_namespace("kube-system").find("ConfigMap", "coredns"), "data.Corefile", "")
-    assert not re.search(r"^\s*upstream\b", corefile, re.MULTILINE), "CoreDNS won't survive its next restart"
+    assert not re.search(OPTION, corefile), "CoreDNS won't survive its next restart"
     observed.affected(namespace.get("ConfigMap", "with"), control=namespace.get("ConfigMap", "without"))
     return observed.present()

@@ -16,6 +16,7 @@ from .traffic import connect, refusals_on
     docs=["https://kubernetes.io/docs/concepts/services-networking/endpoint-slices/", "https://kep.k8s.io/752"],
     breaking=True,
     affects=UNMIRRORED,
+    harm="differs",
     remedy="Write EndpointSlices for Services without a selector, or let their Endpoints be mirrored.",
     seconds=7,
 )

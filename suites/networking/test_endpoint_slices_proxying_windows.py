@@ -1,6 +1,6 @@
 import pytest
 
-from .proxying import UNMIRRORED, observe_source_of_backends
+from .proxying import observe_source_of_backends
 
 
 @pytest.mark.behaviour(
@@ -13,7 +13,6 @@ from .proxying import UNMIRRORED, observe_source_of_backends
     follows="node",
     docs=["https://kubernetes.io/docs/concepts/services-networking/windows-networking/", "https://kep.k8s.io/752"],
     breaking=True,
-    affects=UNMIRRORED,
     remedy="Write EndpointSlices for Services without a selector, or let their Endpoints be mirrored.",
     seconds=5,
     unverified="It has never run, for lack of a Windows node.",

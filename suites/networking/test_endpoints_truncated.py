@@ -29,6 +29,7 @@ def mark(endpoints):
     ],
     breaking=True,
     affects=ObjectsWith(f'metadata.annotations."{ANNOTATION}"', "warning|truncated", kind="Endpoints"),
+    harm="differs",
     remedy="Read EndpointSlices for Services with over 1,000 backends.",
     seconds=8,
 )

@@ -27,6 +27,7 @@ SELECTOR = {"selector": {"app": "web"}}
         )
         for field in PAIRS
     ],
+    harm="refused",
     remedy="Set ipFamilyPolicy to PreferDualStack or RequireDualStack.",
     apart=True,
     seconds=10,

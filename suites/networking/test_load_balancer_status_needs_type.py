@@ -11,6 +11,7 @@ from ..samples import service
     covers="AllowServiceLBStatusOnNonLB",
     breaking=True,
     affects=ObjectsWith("status.loadBalancer.ingress[]", kind="Service", unless=Field("spec.type", "LoadBalancer")),
+    harm="differs",
     remedy="Make the Service a LoadBalancer, or have its controller write elsewhere.",
 )
 def test_load_balancer_status_needs_type(namespace, observed):

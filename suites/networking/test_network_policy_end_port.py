@@ -13,6 +13,7 @@ from ..samples import send, thing
     stable="1.25",
     breaking=True,
     affects=ObjectsWith("spec.*[].ports[].endPort", kind="NetworkPolicy"),
+    harm="differs",
     remedy="Review such policies: a rule that opened one port now opens the range.",
     docs="https://kep.k8s.io/2079",
 )

@@ -27,6 +27,7 @@ PROBE = "containers[].livenessProbe.httpGet"
     ],
     breaking=True,
     affects=PodsWith(f"{PROBE}.port", str(HEALTH_PORT), also=Field(f"{PROBE}.path", "/healthz")),
+    harm="differs",
     remedy="Point kube-proxy's liveness probe at /livez, or it is restarted while its node is scaled down.",
     alone=True,  # balancers would take the node out
     seconds=3,

@@ -14,7 +14,7 @@ def test_service_field_selectors(namespace, observed):
         namespace.api.get(namespace.path("Service"), params={"fieldSelector": selector})
         for selector in ("spec.clusterIP=None", "spec.type=ExternalName")
     ]
-    if all(reply.status == 400 for reply in replies):
+    if all(reply.status == 400 and "not a known field selector" in reply.message for reply in replies):
         return observed.absent("both selectors are refused")
     assert [[one["metadata"]["name"] for one in reply.require()["items"]] for reply in replies] == [
         ["headless"],

@@ -15,6 +15,7 @@ from .proxying import UNMIRRORED
     breaking=True,
     # The API server has only ever proxied to addresses that name their pod.
     affects=ObjectsWith(UNMIRRORED.path, "true", kind="Endpoints", also=Field("subsets[].addresses[].targetRef")),
+    harm="differs",
     remedy="Write EndpointSlices for the Services that are reached through services/proxy.",
     unverified=NEVER_SEEN,
     seconds=5,

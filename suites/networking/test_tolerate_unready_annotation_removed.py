@@ -21,6 +21,7 @@ ANNOTATION = "service.alpha.kubernetes.io/tolerate-unready-endpoints"
         kind="Service",
         unless=Field("spec.publishNotReadyAddresses", "true"),
     ),
+    harm="may-stop",
     remedy="Set the Service's publishNotReadyAddresses.",
     seconds=3,
 )

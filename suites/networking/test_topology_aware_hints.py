@@ -18,6 +18,7 @@ from .zones import CPU, FAR, OLD_NAME, nodes_of_one_zone, zoned_service
     ],
     breaking=True,
     affects=ObjectsWith(f'metadata.annotations."{OLD_NAME}"', "[Aa]uto", kind="Service"),
+    harm="differs",
     remedy="Check that each zone can carry its own traffic, or remove the annotation.",
     alone=True,  # any ready node without a zone, such as another test's fake one, switches the hints off
     seconds=12,

@@ -17,6 +17,7 @@ HEADER = {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyCo
         Flags("kube-proxy", ("proxy-mode",), "userspace"),
         ObjectsWith("mode", "userspace", kind="KubeProxyConfiguration"),
     ],
+    harm="stops",
     remedy="Use iptables mode, or on Windows kernelspace.",
     apart=True,
 )

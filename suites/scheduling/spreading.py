@@ -7,6 +7,8 @@ from .placing import decision
 ZONE = "kubematrix.test/zone"
 COUNTED = {"app": "spread"}
 TOO_SKEWED = "topology spread constraints"
+EMPTY = r'\{("match(Labels|Expressions)":(\{\}|\[\]|null),?)*\}'
+"""For `affects`: a label selector without a term, in any of its spellings."""
 TOO_SMALL = {"cpu": "1"}
 """The resources of a node that counts as a domain, but can't take a `spreading` pod."""
 

@@ -1,4 +1,3 @@
-import json
 import re
 
 import pytest
@@ -6,9 +5,8 @@ import pytest
 from kubematrix.testing import ApiVersion, ObjectsWith
 
 from ..tables import row
+from .configurations import GROUP, KIND, VERSIONS, first_that_loads, load
 
-GROUP, KIND = "kubescheduler.config.k8s.io", "KubeSchedulerConfiguration"
-VERSIONS = ("v1", "v1beta3", "v1beta2", "v1beta1")
 LIMITS = ("EBSLimits", "GCEPDLimits", "AzureDiskLimits", "CinderLimits")
 MARKER = {"needs": "binaries", "apart": True}
 
@@ -16,7 +14,7 @@ MARKER = {"needs": "binaries", "apart": True}
 def removed(id, default, version, remedy):
     must = f"The scheduler MUST refuse a configuration in {version}, and read a later one."
     rule = ApiVersion(f"{GROUP}/{version}", (KIND,))
-    return row(id, must, default, version, affects=rule, remedy=remedy, kep=785, **MARKER)
+    return row(id, must, default, version, affects=rule, harm="stops", remedy=remedy, kep=785, **MARKER)
 
 
 ROWS = [
@@ -31,29 +29,6 @@ ROWS = [
         "scheduling/config-v1beta3-removed", "1.29", "v1beta3", "Use v1, and PodTopologySpread for SelectorSpread."
     ),
 ]
-
-
-def load(cluster, folder, version, **settings):
-    """The file, and the scheduler's complaint of it. It only writes back what it has read."""
-    config = {"apiVersion": f"{GROUP}/{version}", "kind": KIND, **settings}
-    (folder / "given.json").write_text(
-        json.dumps(config | {"clientConnection": {"kubeconfig": str(cluster.kubeconfig)}})
-    )
-    (written := folder / "written.yaml").unlink(missing_ok=True)
-    output = cluster.run(
-        "kube-scheduler", f"--config={folder / 'given.json'}", f"--write-config-to={written}", "--secure-port=0"
-    )
-    assert output.ok == written.exists(), output
-    return config, None if output.ok else output.stdout + output.stderr
-
-
-def first_that_loads(cluster, folder, versions):
-    for version in versions:
-        config, complaint = load(cluster, folder, version)
-        if not complaint:
-            return config
-        assert f'no kind "{KIND}" is registered' in complaint.replace("\\", ""), complaint
-    return None
 
 
 @pytest.mark.parametrize("version", ROWS)
@@ -75,6 +50,7 @@ def test_configuration_version_removed(cluster, observed, tmp_path, version):
             "1.31",
             LIMITS,
             affects=ObjectsWith("profiles[].plugins.*.enabled[].name", "|".join(LIMITS), kind=KIND),
+            harm="stops",
             remedy="Use NodeVolumeLimits.",
             **MARKER,
         )

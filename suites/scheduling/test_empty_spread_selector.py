@@ -3,7 +3,7 @@ import pytest
 from kubematrix.parts.fake_nodes import fake_nodes
 from kubematrix.testing import PodsWith
 
-from .spreading import TOO_SMALL, ZONE, require_constraints, spread, spreading
+from .spreading import EMPTY, TOO_SMALL, ZONE, require_constraints, spread, spreading
 
 
 @pytest.mark.behaviour(
@@ -12,7 +12,8 @@ from .spreading import TOO_SMALL, ZONE, require_constraints, spread, spreading
     default="1.38",
     needs=["controllers", "cluster-changes"],
     breaking=True,
-    affects=PodsWith("topologySpreadConstraints[].labelSelector", r"\{\}"),
+    affects=PodsWith("topologySpreadConstraints[].labelSelector", EMPTY),
+    harm="differs",
     remedy="Give the constraint a real selector, or remove it.",
     unverified="It has been seen present only up to 1.25, and absent from 1.29. Neither 1.26 to 1.28 nor 1.38 has run.",
     docs="https://github.com/kubernetes/kubernetes/pull/141340",
@@ -29,9 +30,13 @@ def test_empty_spread_selector(cluster, namespace, observed):
         nodes.add(labels={ZONE: "b"}, resources=TOO_SMALL)
         namespace.create(nodes.pod("unrelated", nodeName=roomy))
 
-        control, subject = spreading(nodes, "control"), spreading(nodes, "empty", {"labelSelector": {}})
+        control, subject = (
+            spreading(nodes, "control"),
+            spreading(nodes, "empty", {"labelSelector": {"matchLabels": {}}}),
+        )
         assert spread(namespace, control) == roomy
+        stored = namespace.try_create(subject, dry_run=True).require()
         if spread(namespace, subject):
             return observed.absent("the constraint counts nothing")
-    observed.affected(subject, control=control)
+    observed.affected(subject, stored, control=control)
     return observed.present()

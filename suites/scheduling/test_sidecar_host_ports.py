@@ -1,7 +1,7 @@
 import pytest
 
 from kubematrix.parts.fake_nodes import fake_nodes
-from kubematrix.testing import Field, PodsWith, condition, dig
+from kubematrix.testing import PodsWith, condition, dig
 
 
 @pytest.mark.behaviour(
@@ -9,7 +9,8 @@ from kubematrix.testing import Field, PodsWith, condition, dig
     default="1.34",
     needs=["controllers", "cluster-changes"],
     breaking=True,
-    affects=PodsWith("initContainers[].ports[].hostPort", also=Field("initContainers[].restartPolicy", "Always")),
+    affects=PodsWith("initContainers[]", r'(?=.*"restartPolicy":"Always").*"hostPort":[1-9].*'),
+    harm="differs",
     remedy="Give such pods nodes enough, as those whose sidecars share a host port no longer share a node.",
     docs="https://kep.k8s.io/753",
     seconds=3,

@@ -1,6 +1,7 @@
 import pytest
 
 from kubematrix.parts.fake_nodes import fake_nodes
+from kubematrix.testing import PodsWith
 
 from .spreading import TOO_SKEWED, ZONE, drops, spread, spreading
 
@@ -13,6 +14,8 @@ from .spreading import TOO_SKEWED, ZONE, drops, spread, spreading
     stable="1.30",
     needs=["controllers", "cluster-changes"],
     breaking=True,
+    affects=PodsWith("topologySpreadConstraints[].minDomains", "(?!1$).*"),
+    harm="differs",
     remedy="Lower a template's minDomains to the number of zones. It used to be dropped, and now leaves pods pending.",
     docs="https://kep.k8s.io/3022",
     seconds=3,
@@ -29,6 +32,9 @@ def test_spread_min_domains(cluster, namespace, observed):
         namespace.create(third)
         nodes.wait_unschedulable("third", TOO_SKEWED)
         assert spread(namespace, spreading(nodes, "control", {"minDomains": 2})) in two
+        control = spreading(nodes, "one", {"minDomains": 1})
+        assert spread(namespace, control) in two
+        observed.affected(third, control=control)
         added = nodes.add(labels={ZONE: "c"})
         assert nodes.wait_bound("third") == added
     return observed.present()

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import PodsWith, dig
+from kubematrix.testing import dig
 
 from ..samples import SELECTED, pod, send
 
@@ -10,7 +10,6 @@ from ..samples import SELECTED, pod, send
     gate="MatchLabelKeysInPodTopologySpreadSelectorMerge",
     default="1.34",
     breaking=True,
-    affects=PodsWith("topologySpreadConstraints[].matchLabelKeys[]"),
     remedy="Let pods from 1.32 be scheduled before 1.34, and expect a pod's selector to differ from its template's.",
     docs="https://kep.k8s.io/3243",
 )
@@ -20,15 +19,12 @@ def test_spread_selector_merge(namespace, observed):
     def attempt(**keys):
         constraint = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule", **keys}
         constraints = [constraint | {"labelSelector": {"matchLabels": SELECTED}}]
-        made, reply = send(
-            namespace, pod(labels=SELECTED | {"version": "v7"}, topologySpreadConstraints=constraints), "a"
-        )
-        return made, dig(reply.require(), "spec.topologySpreadConstraints[0].labelSelector.matchExpressions")
+        _, reply = send(namespace, pod(labels=SELECTED | {"version": "v7"}, topologySpreadConstraints=constraints), "a")
+        return dig(reply.require(), "spec.topologySpreadConstraints[0].labelSelector.matchExpressions")
 
-    (control, plain), (subject, merged) = attempt(), attempt(matchLabelKeys=["version"])
+    plain, merged = attempt(), attempt(matchLabelKeys=["version"])
     assert plain is None
     if merged is None:
         return observed.absent("the selector is stored as it was sent")
     assert merged == [{"key": "version", "operator": "In", "values": ["v7"]}]
-    observed.affected(subject, control=control)
     return observed.present()

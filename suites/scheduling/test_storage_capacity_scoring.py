@@ -18,6 +18,7 @@ TEN = {"requests": {"storage": "10Gi"}}
     needs=["controllers", "cluster-changes"],
     breaking=True,
     affects=ObjectsWith("spec.storageCapacity", "true", kind="CSIDriver"),
+    harm="differs",
     remedy="To fill nodes' storage one by one instead, set the shape of the scheduler's VolumeBinding plugin.",
     unverified=GATE_ONLY,
     docs="https://kep.k8s.io/4049",

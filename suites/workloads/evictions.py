@@ -2,9 +2,10 @@
 
 from kubematrix.testing import ObjectsWith, dig
 
+from ..scheduling.spreading import EMPTY
 from .reported import UNSCHEDULED, report
 
-EMPTY_SELECTOR = ObjectsWith("spec.selector", r'\{("matchLabels":\{\})?\}', kind="PodDisruptionBudget")
+EMPTY_SELECTOR = ObjectsWith("spec.selector", EMPTY, kind="PodDisruptionBudget")
 
 
 def running_pod(cluster, namespace, name, *, ready=True):

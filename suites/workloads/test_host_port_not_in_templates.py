@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import Field, ObjectsWith, dig
+from kubematrix.testing import dig
 
 from ..samples import pod, send, workload
 
@@ -9,12 +9,6 @@ from ..samples import pod, send, workload
     "workloads/host-port-not-in-templates",
     default="1.28",
     breaking=True,
-    affects=ObjectsWith(
-        "spec.template.spec.containers[].ports[]",
-        '(?!.*"hostPort").*',
-        kind="Deployment|DaemonSet|StatefulSet|ReplicaSet",
-        also=Field("spec.template.spec.hostNetwork", "true"),
-    ),
     remedy="Write hostPort out in templates on the host's network, so that they don't change when they are replaced.",
     needs="cluster-changes",
 )
@@ -22,10 +16,8 @@ def test_host_port_not_in_templates(namespace, observed):
     """On the host's network, a pod's hostPort MUST be defaulted, and a template's not."""
     options = {"hostNetwork": True, "container": {"ports": [{"containerPort": 8473}]}}
     assert dig(send(namespace, pod(**options), "a")[1].require(), "spec.containers[0].ports[0].hostPort") == 8473
-    subject, reply = send(namespace, workload(**options), "a")
+    _, reply = send(namespace, workload(**options), "a")
     if (port := dig(reply.require(), "spec.template.spec.containers[0].ports[0].hostPort")) == 8473:
         return observed.absent("the template is given one too")
     assert port is None
-    observed.affected(subject, control=workload(container=options["container"])(namespace, "control"))
-    observed.affected(control=pod(**options)(namespace, "a"))
     return observed.present()

@@ -4,6 +4,8 @@ from kubematrix.testing import ObjectsWith, dig
 
 from ..samples import NO_NODE, workload
 
+ANOTHER = r"(?!kubernetes\.io/job-controller$).*"
+
 
 @pytest.mark.behaviour(
     "workloads/job-managed-by",
@@ -13,7 +15,11 @@ from ..samples import NO_NODE, workload
     stable="1.35",
     needs="controllers",
     breaking=True,
-    affects=ObjectsWith("spec.managedBy", r"(?!kubernetes\.io/job-controller$).*", kind="Job"),
+    affects=[
+        ObjectsWith("spec.managedBy", ANOTHER, kind="Job"),
+        ObjectsWith("spec.jobTemplate.spec.managedBy", ANOTHER, kind="CronJob"),
+    ],
+    harm="differs",
     remedy="Remove managedBy from Jobs that no such controller serves: they never start.",
     docs="https://kep.k8s.io/4368",
     seconds=3,
@@ -29,5 +35,7 @@ def test_job_managed_by(namespace, observed):
     if is_dropped:
         return observed.absent("the field is dropped, and both get pods")
     assert not namespace.list("Pod", labels={"job-name": "theirs"}) and not namespace.get("Job", "theirs")["status"]
-    observed.affected(subject, control=control)
+    own = {"suspend": True, "jobTemplate": {"spec": subject["spec"]}}
+    scheduled = namespace.try_create(workload("CronJob", own)(namespace, "theirs"), dry_run=True).require()
+    observed.affected(subject, scheduled, control=control)
     return observed.present()

@@ -1,10 +1,11 @@
-import time
-
 import pytest
 
-from kubematrix.testing import ObjectsWith, has_condition
+from kubematrix.testing import condition, dig
 
 from ..samples import workload
+from .reported import instant
+
+TTL = 5
 
 
 @pytest.mark.behaviour(
@@ -16,37 +17,28 @@ from ..samples import workload
     needs=["controllers", "node"],
     follows="control-plane",
     breaking=True,
-    affects=ObjectsWith("spec.ttlSecondsAfterFinished", kind="Job"),
     remedy="Remove or raise the field where a finished Job or its logs must stay, as under a GitOps tool.",
     docs="https://kep.k8s.io/592",
     seconds=10,
 )
 def test_job_ttl(namespace, observed):
     """A finished Job MUST be deleted once its ttlSecondsAfterFinished are over. A twin without them stays."""
-    control, subject = (
-        workload("Job", spec, script="true")(namespace, name)
-        for name, spec in (("twin", {}), ("a", {"ttlSecondsAfterFinished": 4}))
-    )
-    namespace.create(control)
+    namespace.create(workload("Job", script="true")(namespace, "twin"))
     namespace.wait_condition("Job", "twin", "Complete", judged=False)
-    began = time.monotonic()
-    if namespace.try_create(subject).dropped("spec.ttlSecondsAfterFinished"):
-        namespace.wait_condition("Job", "a", "Complete", judged=False)
-        return observed.absent("the field is dropped, and the Job stays")
-    # Seen unfinished, so it can't have finished before this moment, less the second to which its time is rounded.
-    unfinished = began
-
-    def look():
-        nonlocal unfinished
-        asked, job = time.monotonic(), namespace.find("Job", "a")
-        unfinished = asked if job and not has_condition(job, "Complete") else unfinished
-        return job
-
-    namespace.until("the Job to be deleted", look, lambda job: not job)
-    assert time.monotonic() - unfinished >= 3, "it went before its time"
-    namespace.until(
-        "its completion's event", lambda: [one for one in namespace.events("a") if one["reason"] == "Completed"]
-    )
-    assert namespace.find("Job", "twin")
-    observed.affected(subject, control=control)
+    # The finalizer keeps the time of its deletion readable.
+    held = {"finalizers": ["kubematrix.test/held"]}
+    subject = workload("Job", {"ttlSecondsAfterFinished": TTL}, held, script="true")(namespace, "a")
+    try:
+        is_dropped = namespace.try_create(subject).dropped("spec.ttlSecondsAfterFinished")
+        job = namespace.wait_condition("Job", "a", "Complete", judged=False)
+        if is_dropped:
+            assert not dig(job, "metadata.deletionTimestamp")
+            return observed.absent("the field is dropped, and the Job stays")
+        job = namespace.wait("Job", "a", lambda one: dig(one, "metadata.deletionTimestamp"), "to be deleted")
+    finally:
+        namespace.try_patch("Job", "a", {"metadata": {"finalizers": None}})
+    kept = instant(job["metadata"]["deletionTimestamp"]) - instant(condition(job, "Complete")["lastTransitionTime"])
+    assert kept.total_seconds() >= TTL - 1, "it went before its time"  # by two components' clocks, in whole seconds
+    namespace.until("its pod to go too", lambda: not namespace.list("Pod", labels={"job-name": "a"}))
+    assert not dig(namespace.get("Job", "twin"), "metadata.deletionTimestamp")
     return observed.present()

@@ -10,6 +10,7 @@ from .evictions import EMPTY_SELECTOR, budget, is_evicted, pods_counted, running
     needs="controllers",
     breaking=True,
     affects=EMPTY_SELECTOR,
+    harm="differs",
     remedy="Name the pods in a policy/v1 budget with an empty selector: it guarded none, and can now block drains.",
     docs="https://github.com/kubernetes/kubernetes/pull/119732",
     unverified="No patch with the backport has run, and the last patches of 1.25 and 1.26 may have it too.",

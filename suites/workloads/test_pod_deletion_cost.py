@@ -18,6 +18,7 @@ NO_INT32 = r"(?!(0|-0\d*|-?[1-9]\d{0,8}|-?[12]\d{9})$).*"
     needs="controllers",
     breaking=True,
     affects=PodsWith(f'metadata.annotations."{COST}"', NO_INT32),
+    harm="refused",
     remedy=f"Make {COST} a 32-bit integer: pods with any other value are refused.",
     docs="https://kep.k8s.io/2255",
     seconds=3,

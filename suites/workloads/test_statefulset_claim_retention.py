@@ -14,6 +14,7 @@ from ..samples import NO_NODE, workload
     needs="controllers",
     breaking=True,
     affects=ObjectsWith("spec.persistentVolumeClaimRetentionPolicy.*", "Delete", kind="StatefulSet"),
+    harm="differs",
     remedy="Set Retain unless that is meant: once the set is applied again, scaling down or deleting destroys data.",
     docs="https://kep.k8s.io/1847",
     seconds=4,

@@ -17,6 +17,7 @@ FIELD = "spec.updateStrategy.rollingUpdate.maxUnavailable"
     needs="controllers",
     breaking=True,
     affects=ObjectsWith(FIELD, "(?!1$).*", kind="StatefulSet"),
+    harm="differs",
     remedy="Remove maxUnavailable unless it is meant: it was dropped, and now takes several pods down at once.",
     docs="https://kep.k8s.io/961",
     unverified="It has been present only with its gate turned on, as neither 1.35.0 to 1.35.3 nor 1.37 has run.",
