@@ -28,11 +28,55 @@ def retired(default, gates, id=None, **marker):
 
 
 ROWS = [
-    retired("1.25", "TTLAfterFinished", "components/stable-gates-deleted"),
+    retired(
+        "1.21",
+        "TokenRequest AttachVolumeLimit BlockVolume CSIBlockVolume CSIDriverRegistry CSIMigrationAWSComplete "
+        "CSIMigrationAzureDiskComplete CSIMigrationAzureFileComplete CSIMigrationGCEComplete "
+        "CSIMigrationOpenStackComplete CSINodeInfo EvenPodsSpread HyperVContainer RotateKubeletClientCertificate "
+        "TokenRequestProjection VolumePVCDataSource WindowsGMSA WindowsRunAsUserName",
+    ),
+    retired(
+        "1.22",
+        "RunAsGroup BalanceAttachedNodeVolumes CRIContainerLogRotation CSIMigrationvSphereComplete "
+        "ExternalPolicyForExternalIP LegacyNodeRoleBehavior NodeDisruptionExclusion RootCAConfigMap SCTPSupport "
+        "ServiceAppProtocol ServiceNodeExclusion ServiceTopology VolumeSnapshotDataSource",
+    ),
+    retired(
+        "1.23",
+        "Sysctls AllowInsecureBackendProxy BoundServiceAccountTokenVolume CronJobControllerV2 NodeLease "
+        "ServiceAccountIssuerDiscovery StartupProbe SupportNodePidsLimit SupportPodPidsLimit",
+    ),
+    retired(
+        "1.24",
+        "RuntimeClass HugePageStorageMediumSize ImmutableEphemeralVolumes NamespaceDefaultLabelName "
+        "SetHostnameAsFQDN StreamingProxyRedirects ValidateProxyRedirects WarningHeaders",
+    ),
+    retired(
+        "1.25",
+        "TTLAfterFinished CSIServiceAccountToken CSIVolumeFSGroupPolicy ConfigurableFSGroupPolicy EndpointSlice "
+        "EndpointSliceNodeName EndpointSliceProxying GenericEphemeralVolume IPv6DualStack "
+        "IngressClassNamespacedParams PodDisruptionBudget SelectorIndex StorageObjectInUseProtection VolumeSubpath "
+        "WindowsEndpointSliceProxying",
+        "components/stable-gates-deleted",
+    ),
+    retired(
+        "1.26",
+        "PodOverhead CSIMigrationOpenStack CSRDuration DefaultPodTopologySpread DynamicKubeletConfig IndexedJob "
+        "NonPreemptingPriority PodAffinityNamespaceSelector PreferNominatedNode ServiceLBNodePortControl "
+        "ServiceLoadBalancerClass SuspendJob",
+    ),
+    retired(
+        "1.27",
+        "EphemeralContainers CSIInlineVolume CSIMigration CSIMigrationAWS CSIMigrationAzureDisk "
+        "ControllerManagerLeaderMigration DaemonSetUpdateSurge ExpandCSIVolumes ExpandInUsePersistentVolumes "
+        "ExpandPersistentVolumes IdentifyPodOS LocalStorageCapacityIsolation NetworkPolicyEndPort "
+        "StatefulSetMinReadySeconds",
+    ),
     retired(
         "1.28",
-        "DevicePlugins DelegateFSGroupToCSIDriver EndpointSliceTerminatingCondition KubeletCredentialProviders "
-        "MixedProtocolLBService NetworkPolicyStatus PodHasNetworkCondition ServiceIPStaticSubrange "
+        "DevicePlugins AdvancedAuditing CSIMigrationGCE CSIStorageCapacity DelegateFSGroupToCSIDriver "
+        "DisableAcceleratorUsageMetrics DryRun EndpointSliceTerminatingCondition KubeletCredentialProviders "
+        "MixedProtocolLBService NetworkPolicyStatus PodHasNetworkCondition PodSecurity ServiceIPStaticSubrange "
         "ServiceInternalTrafficPolicy UserNamespacesStatelessPodsSupport WindowsHostProcessContainers",
     ),
     retired(
