@@ -22,6 +22,7 @@ from kubematrix.model.errors import ClusterError
 from kubematrix.model.gates import format_switches
 from kubematrix.model.spec import FILES
 from kubematrix.parts.https import Server
+from kubematrix.parts.turns import turn_to_start
 from kubematrix.testing import Api, Cluster, Machine, NoAnswer, Object, WaitExpired
 from kubematrix.testing.enclosure import Enclosure
 
@@ -92,7 +93,8 @@ def own_apiserver(
     `flags` and `files` are as in a Setup, but may hold what is known only once the test runs. A flag that is None
     is left out, even a standard one.
     """
-    with _Programs(cluster) as programs:
+    with _Programs(cluster) as programs, ExitStack() as starting:
+        starting.enter_context(turn_to_start())
         authority, token = Authority("own-apiserver"), secrets.token_hex(16)
         identity = authority.issue("own-apiserver", hosts=["127.0.0.1"])
         trusted = programs.write("ca.crt", authority.identity.certificate)
@@ -171,6 +173,7 @@ def own_apiserver(
                 return False
 
         programs.wait("the test's own API server to be ready", ready)
+        starting.close()
         yield server
 
 

@@ -16,6 +16,7 @@ from kubematrix.binaries import tools
 from kubematrix.client.endpoint import Endpoint
 from kubematrix.model.errors import NotRun
 from kubematrix.parts.own_programs import Programs
+from kubematrix.parts.turns import turn_to_start
 from kubematrix.testing import Api, Cluster, NoAnswer, Object
 from kubematrix.testing.enclosure import Enclosure
 
@@ -64,6 +65,7 @@ class StaticPods(Programs):
             flags["flex-volume-plugin-dir"] = str(self.folder)
         self.start(tools.etcd() if component == "etcd" else self._cluster.program(component), flags | (changes or {}))
 
+    @turn_to_start()
     def serve_api(self) -> Api:
         """Starts etcd and the API server, and returns the client of a super user once they are ready."""
         self.run("etcd")
