@@ -4,6 +4,8 @@ from kubematrix.parts.webhooks import Refusal
 
 REFUSAL = "the test refuses this"
 NEW_CONFIGMAPS = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}
+THREE_CHECKS = r"(.*\.check\(){3}.*"
+"""An expression that may evaluate more authorizer checks than it can afford."""
 
 
 def refuse(request):

@@ -35,6 +35,7 @@ ROWS = [
             '.*"x-kubernetes-validations".*',
             kind="CustomResourceDefinition",
         ),
+        harm="differs",
         remedy="Check the stored objects against the rules: once the CRD is applied again, they bind.",
     ),
     cel(

@@ -18,6 +18,7 @@ PLACEHOLDER = base64.b64encode(b"placeholder").decode()
     docs="https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/",
     breaking=True,
     affects=ObjectsWith(BUNDLE, ".{1,200}", kind=KIND),  # no certificate is so short
+    harm="may-stop",
     remedy="Leave caBundle out until a certificate is injected, in place of a placeholder.",
     seconds=3,
 )

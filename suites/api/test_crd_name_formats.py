@@ -1,5 +1,8 @@
 import pytest
 
+from kubematrix.testing import ObjectsWith
+
+from ..samples import definition
 from .widgets import Widgets
 
 BAD = [("short", "a.b"), ("short", "a" * 64), ("long", "A_b")]
@@ -11,6 +14,12 @@ BAD = [("short", "a.b"), ("short", "a" * 64), ("long", "A_b")]
     needs=["cluster-changes"],
     docs="https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/#validation",
     breaking=True,
+    affects=ObjectsWith(
+        "spec.versions[].schema.openAPIV3Schema",
+        '.*"format":"k8s-(short|long)-name".*',
+        kind="CustomResourceDefinition",
+    ),
+    harm="differs",
     remedy="Correct the custom resources whose values in such fields are no valid names, or drop the format from the "
     "CRD.",
     seconds=3,
@@ -25,6 +34,8 @@ def test_crd_name_formats(cluster, namespace, observed):
     widgets.create("good", short="a-b", long="a.b")
     control = widgets.try_create("control", id="no uuid")
     assert control.refused("id"), control
+    with_uuid = definition({"type": "string", "format": "uuid"})(namespace, "control")
+    observed.affected(cluster.get("CustomResourceDefinition", widgets.definition), control=with_uuid)
 
     replies = [(field, widgets.try_create(f"bad-{n}", **{field: value})) for n, (field, value) in enumerate(BAD)]
     if all(reply.ok for _, reply in replies):

@@ -19,6 +19,7 @@ SEATS = "apiserver_flowcontrol_nominal_limit_seats"
     docs="https://kep.k8s.io/1040",
     breaking=True,
     affects=ObjectsWith(SHARES, "0", kind=KIND),
+    harm="differs",
     remedy="In the beta versions 0 meant 30. To keep that in v1, leave the field out or write 30.",
     seconds=2,
 )

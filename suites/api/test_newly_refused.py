@@ -7,14 +7,22 @@ from kubematrix.testing import Field, ObjectsWith, PodsWith
 from ..samples import pod, send, thing, workload
 from ..tables import row
 
-NO_LABEL_VALUE = r".*[^\w.-].*"
+NO_LABEL_VALUE = r"(?!([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$).*"
+VALUES = "matchExpressions[].values[]"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+HOST_BITS = r"\d+\.\d+\.\d+\.[1-9]\d*/(1?\d|2[0-4])"
+"""The usual slip. A server finds the others."""
 SYSCTL = {"sysctls": [{"name": "net.ipv4.ip_local_port_range", "value": "2000 3000"}]}
+IPC_SYSCTL = {"sysctls": [{"name": "kernel.shm_rmid_forced", "value": "1"}]}
 UNRESTRICTED = ["cluster-changes"]
 """For a pod that Pod Security would refuse."""
 
 
 def refused(id, default, what, saying, bad, good, affects, remedy, **marker):
-    return row(id, f"{what} MUST be refused.", default, saying, bad, good, affects=affects, remedy=remedy, **marker)
+    """`bad` and `good` are a sample each, or lists of them that pair up."""
+    pairs = list(zip(bad, good, strict=True)) if isinstance(bad, list) else [(bad, good)]
+    marker |= {"affects": affects, "harm": "refused" if affects else None}
+    return row(id, f"{what} MUST be refused.", default, saying, pairs, remedy=remedy, **marker)
 
 
 def policy(**spec):
@@ -26,17 +34,34 @@ def among(value):
 
 
 def on_nodes(value):
-    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [among(value)]}}
+    required = {REQUIRED: {"nodeSelectorTerms": [among(value)]}}
     return pod(affinity={"nodeAffinity": required})
+
+
+def selecting(value):
+    apart = {REQUIRED: [{"topologyKey": "zone", "labelSelector": among(value)}]}
+    return [
+        policy(podSelector=among(value)),
+        thing("PodDisruptionBudget", spec={"minAvailable": 1, "selector": among(value)}),
+        pod(affinity={"podAntiAffinity": apart}),
+    ]
 
 
 def spread(value):
     constraint = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule"}
-    return pod(topologySpreadConstraints=[constraint | {"labelSelector": {"matchLabels": {"app": value}}}])
+    selectors = {"matchLabels": {"app": value}}, among(value)
+    return [pod(topologySpreadConstraints=[constraint | {"labelSelector": one}]) for one in selectors]
 
 
 def huge(size):
-    return pod(container={"resources": {"limits": {"hugepages-2Mi": size, "memory": "64Mi"}}})
+    container = {"resources": {"limits": {"hugepages-2Mi": size, "memory": "64Mi"}}}
+    return [pod(container=container), with_init(container)]
+
+
+def addressed(cidr, address):
+    peers = [{"ipBlock": {"cidr": cidr}}]
+    aliases = [{"ip": address, "hostnames": ["alias"]}]
+    return [policy(ingress=[{"from": peers}]), policy(egress=[{"to": peers}]), pod(hostAliases=aliases)]
 
 
 def stateful(name=None, service="web", **options):
@@ -54,15 +79,18 @@ def with_device(**spec):
     return pod(container={"volumeDevices": [{"name": "disk", "devicePath": "/dev/disk"}]}, volumes=volumes, **spec)
 
 
-def with_init(policy):
+def with_init(settings):
     def make(namespace, name):
         made = namespace.pod(name)
-        resize = [{"resourceName": "memory", "restartPolicy": policy}]
-        made["spec"]["initContainers"] = [made["spec"]["containers"][0] | {"name": "init", "resizePolicy": resize}]
+        made["spec"]["initContainers"] = [made["spec"]["containers"][0] | {"name": "init", **settings}]
         made["spec"]["restartPolicy"] = "Always"
         return made
 
     return make
+
+
+def resized(policy):
+    return with_init({"resizePolicy": [{"resourceName": "memory", "restartPolicy": policy}]})
 
 
 ROWS = [
@@ -73,17 +101,20 @@ ROWS = [
         "not positive integer multiple",
         huge("3Mi"),
         huge("4Mi"),
-        PodsWith("containers[].resources.limits.hugepages-2Mi", r"\d*[13579]Mi"),
+        PodsWith("*[].resources.limits.hugepages-2Mi", r"\d*[13579]Mi"),
         "Round the amount up to whole pages.",
     ),
     refused(
         "api/label-selector-values-validated",
         "1.26",
         "A new selector whose expression has a value that no label can have",
-        r"podSelector\.matchExpressions\[0\]\.values\[0\]",
-        policy(podSelector=among("not valid")),
-        policy(podSelector=among("valid")),
-        ObjectsWith("spec.podSelector.matchExpressions[].values[]", NO_LABEL_VALUE, kind="NetworkPolicy"),
+        r"elector\.matchExpressions\[0\]\.values\[0\]",
+        selecting("not valid"),
+        selecting("valid"),
+        [
+            ObjectsWith(f"spec.*.{VALUES}", NO_LABEL_VALUE, kind="NetworkPolicy|PodDisruptionBudget"),
+            PodsWith(f"affinity.*.{REQUIRED}[].labelSelector.{VALUES}", NO_LABEL_VALUE),
+        ],
         "Correct the value, also in budgets, webhooks and affinity terms. Stored objects stay editable.",
     ),
     refused(
@@ -93,7 +124,10 @@ ROWS = [
         r"topologySpreadConstraints\[0\]\.labelSelector",
         spread("not valid"),
         spread("valid"),
-        PodsWith("topologySpreadConstraints[].labelSelector.matchLabels.*", NO_LABEL_VALUE),
+        [
+            PodsWith(f"topologySpreadConstraints[].labelSelector.{values}", NO_LABEL_VALUE)
+            for values in ("matchLabels.*", VALUES)
+        ],
         "Correct the selector before the upgrade.",
     ),
     refused(
@@ -121,11 +155,14 @@ ROWS = [
     refused(
         "node/host-namespace-sysctls",
         "1.29",
-        "A pod on the host's network that sets a network sysctl",
-        "may not be specified when 'hostNetwork' is true",
-        pod(hostNetwork=True, securityContext=SYSCTL),
-        pod(securityContext=SYSCTL),
-        PodsWith("securityContext.sysctls[].name", r"net[./].*", also=Field("hostNetwork", "true")),
+        "A pod in the host's network or IPC namespace that sets a sysctl of that namespace",
+        "may not be specified when 'host(Network|IPC)' is true",
+        [pod(hostNetwork=True, securityContext=SYSCTL), pod(hostIPC=True, securityContext=IPC_SYSCTL)],
+        [pod(hostIPC=True, securityContext=SYSCTL), pod(hostNetwork=True, securityContext=IPC_SYSCTL)],
+        [
+            PodsWith("securityContext.sysctls[].name", names, also=Field(shared, "true"))
+            for shared, names in (("hostNetwork", "net[./].*"), ("hostIPC", "(kernel[./](shm|msg|sem)|fs[./]mqueue).*"))
+        ],
         "Drop the sysctl. Such pods never ran.",
         needs=UNRESTRICTED,
     ),
@@ -146,11 +183,7 @@ ROWS = [
         r"nodeSelectorTerms\[0\]\.matchExpressions\[0\]\.values\[0\]",
         on_nodes("not valid"),
         on_nodes("valid"),
-        PodsWith(
-            "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[]"
-            ".matchExpressions[].values[]",
-            NO_LABEL_VALUE,
-        ),
+        PodsWith(f"affinity.nodeAffinity.{REQUIRED}.nodeSelectorTerms[].{VALUES}", NO_LABEL_VALUE),
         "Correct the value.",
     ),
     refused(
@@ -198,7 +231,7 @@ ROWS = [
         "volumeDevices",
         with_device(hostUsers=False),
         with_device(),
-        PodsWith("containers[].volumeDevices[]", also=Field("hostUsers", "false")),
+        PodsWith("*[].volumeDevices[]", also=Field("hostUsers", "false")),
         "Drop either hostUsers: false or the device.",
         also_gates="UserNamespacesSupport",
         kep=127,
@@ -208,26 +241,23 @@ ROWS = [
         "1.36",
         "An ordinary init container with the resize policy RestartContainer",
         "non-sidecar",
-        with_init("RestartContainer"),
-        with_init("NotRequired"),
-        PodsWith(
-            "initContainers[].resizePolicy[].restartPolicy",
-            "RestartContainer",
-            unless=Field("initContainers[].restartPolicy", "Always"),
-        ),
+        resized("RestartContainer"),
+        resized("NotRequired"),
+        PodsWith("initContainers[]", '(?!.*"restartPolicy":"Always").*"restartPolicy":"RestartContainer".*'),
         "Remove that policy.",
         kep=1287,
     ),
     refused(
         "networking/strict-ip-validation",
         "1.36",
-        "A new CIDR with bits beyond its prefix",
-        "must not have bits set beyond the prefix length",
-        policy(ingress=[{"from": [{"ipBlock": {"cidr": "192.0.2.5/24"}}]}]),
-        policy(ingress=[{"from": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]}]),
-        ObjectsWith(
-            "spec.ingress[].from[].ipBlock.cidr", r"\d+\.\d+\.\d+\.[1-9]\d*/(1?\d|2[0-4])", kind="NetworkPolicy"
-        ),
+        "A new CIDR with bits beyond its prefix, or an address with leading zeros,",
+        "must not have (bits set beyond the prefix length|leading 0s)",
+        addressed("192.0.2.5/24", "192.0.002.5"),
+        addressed("192.0.2.0/24", "192.0.2.5"),
+        [
+            ObjectsWith("spec.*[].*[].ipBlock.cidr", HOST_BITS, kind="NetworkPolicy"),
+            PodsWith("hostAliases[].ip", r"(\d+\.)*0\d+(\.\d+)*"),
+        ],
         "Write addresses and ranges in their canonical form, with no leading zeros or host bits, in every kind.",
         gate="StrictIPCIDRValidation",
         alpha="1.33",
@@ -236,14 +266,18 @@ ROWS = [
 ]
 
 
-@pytest.mark.parametrize(("saying", "bad", "good"), ROWS)
-def test_newly_refused(namespace, observed, saying, bad, good):
-    """The control differs in the one thing, and is accepted on both sides."""
-    control, accepted = send(namespace, good, "control")
-    assert accepted.status == 201, accepted
-    subject, reply = send(namespace, bad, "subject")
-    if reply.status == 201:
+@pytest.mark.parametrize(("saying", "pairs"), ROWS)
+def test_newly_refused(namespace, observed, saying, pairs):
+    """Each control differs in the one thing, and is accepted on both sides."""
+    replies = []
+    for bad, good in pairs:
+        control, accepted = send(namespace, good, "control")
+        assert accepted.status == 201, accepted
+        subject, reply = send(namespace, bad, "subject")
+        observed.affected(subject, control=control)
+        replies.append(reply)
+    if all(reply.status == 201 for reply in replies):
         return observed.absent("it is accepted")
-    assert reply.status == 422 and re.search(saying, reply.message), reply
-    observed.affected(subject, control=control)
+    for reply in replies:
+        assert reply.status == 422 and re.search(saying, reply.message), reply
     return observed.present()

@@ -1,7 +1,9 @@
 import pytest
 
+from kubematrix.testing import ObjectsWith
+
 from ..samples import send, thing
-from .admission import REFUSAL, authorizer_checks, policy_with_binding
+from .admission import REFUSAL, THREE_CHECKS, authorizer_checks, policy_with_binding
 
 
 @pytest.mark.behaviour(
@@ -13,6 +15,8 @@ from .admission import REFUSAL, authorizer_checks, policy_with_binding
     needs="cluster-changes",
     docs="https://kubernetes.io/docs/reference/using-api/cel/#resource-constraints",
     breaking=True,
+    affects=ObjectsWith("spec.validations[].expression", THREE_CHECKS, kind="ValidatingAdmissionPolicy"),
+    harm="may-stop",
     remedy="Split each expression that evaluates more than two authorizer checks, or that makes heavy use of the "
     "list, regex or URL libraries.",
     seconds=3,
@@ -27,8 +31,7 @@ def test_policy_strict_cost(cluster, namespace, observed):
         f"{name} == 'three' ? {authorizer_checks(3)} : {name} == 'two' ? {authorizer_checks(2)} : {name} != 'no'"
     )
     here = {"matchLabels": {"kubernetes.io/metadata.name": namespace.name}}
-    for manifest in policy_with_binding(namespace.name, expression, namespaceSelector=here):
-        cluster.create(manifest)
+    policy, _ = map(cluster.create, policy_with_binding(namespace.name, expression, namespaceSelector=here))
 
     def attempt(name):
         return send(namespace, thing("ConfigMap"), name)[1]
@@ -38,4 +41,5 @@ def test_policy_strict_cost(cluster, namespace, observed):
     if (reply := attempt("three")).ok:
         return observed.absent("three checks are admitted too")
     assert "cost limit exceeded" in reply.message, reply
+    observed.affected(policy, control=policy_with_binding(namespace.name, authorizer_checks(2))[0])
     return observed.present()

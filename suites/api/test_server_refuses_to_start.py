@@ -4,16 +4,21 @@ import re
 import pytest
 
 from kubematrix.parts.own_components import Exited, own_apiserver
-from kubematrix.testing import ApiVersion, Flags, ObjectsWith
+from kubematrix.testing import ApiVersion, Flags, ObjectsWith, PodsWith
 
 from ..tables import row
 
 CONFIG = "apiserver.config.k8s.io"
 IDENTITY = {"identity": {}}
+UNANCHORED = r"(.*,)?(?!(?=[^,]*(\^|//))(?=[^,]*[$:]))[^,]+(,.*)?"
+"""The server only looks for one of ^ and //, and one of $ and :, anywhere in each pattern of the list."""
+ONE_ISSUER_TWICE = r'(?=.*"--oidc-issuer-url=([^"]+)")(?=.*"--service-account-issuer=\1").*'
 
 
 def refused(id, default, what, saying, bad, good, remedy, **marker):
-    """`bad` and `good` are flags. A value that is no text is the content of the file that its flag names."""
+    """`good` is a set of flags, and `bad` one or a list of them. A value that is no text is the content of a file."""
+    bad = bad if isinstance(bad, list) else [bad]
+    marker["harm"] = "stops" if "affects" in marker else None
     must = f"The API server MUST refuse to start with {what}."
     return row(id, must, default, saying, bad, good, remedy=remedy, needs="binaries", apart=True, seconds=10, **marker)
 
@@ -47,22 +52,26 @@ ROWS = [
     refused(
         "api/audit-beta-versions-removed",
         "1.24",
-        "an audit policy in v1beta1",
-        r'no kind "Policy" is registered',
-        audit("v1beta1"),
-        audit("v1"),
+        "an audit policy or an audit log in v1beta1 or v1alpha1",
+        r'no kind "Policy" is registered|invalid group version',
+        [audit("v1beta1"), audit("v1alpha1"), audit("v1") | {"audit-log-version": "audit.k8s.io/v1beta1"}],
+        audit("v1") | {"audit-log-version": "audit.k8s.io/v1"},
         "Use audit.k8s.io/v1, also in --audit-log-version.",
-        affects=ApiVersion("audit.k8s.io/v1beta1", ("Policy",)),
+        affects=[
+            ApiVersion("audit.k8s.io/v1beta1", ("Policy",)),
+            ApiVersion("audit.k8s.io/v1alpha1", ("Policy",)),
+            Flags("kube-apiserver", ("audit-log-version",), r"audit\.k8s\.io/v1(alpha|beta)1"),
+        ],
     ),
     refused(
         "api/cors-origins-anchored",
         "1.31",
         "a CORS pattern that is not anchored",
         "does not pin to start/end",
-        {"cors-allowed-origins": "example.test"},
-        {"cors-allowed-origins": r"//example\.test$"},
+        {"cors-allowed-origins": r"//one\.test$,example.test"},
+        {"cors-allowed-origins": r"//one\.test$,https://example.test"},
         "Anchor each pattern at both ends.",
-        affects=Flags("kube-apiserver", ("cors-allowed-origins",), r"(?!.*(\^|//).*(\$|:)).+"),
+        affects=Flags("kube-apiserver", ("cors-allowed-origins",), UNANCHORED),
     ),
     refused(
         "auth/issuer-overlap-refused",
@@ -72,6 +81,7 @@ ROWS = [
         oidc("https://127.0.0.1:1/a"),
         oidc("https://127.0.0.1:1/b"),
         "Give each issuer its own URL.",
+        affects=PodsWith("containers[].command", ONE_ISSUER_TWICE),
         kep=3331,
     ),
     refused(
@@ -114,16 +124,25 @@ def test_server_refuses_to_start(cluster, observed, saying, bad, good):
         with own_apiserver(cluster, settings | {flag: f"{{files}}/{flag}" for flag in files}, files) as server:
             server.admin.get("/api/v1/namespaces").require()
 
-    def subject(settings):
-        file = next((value for value in settings.values() if not isinstance(value, str)), None)
-        return file or ["kube-apiserver", *(f"--{flag}={value}" for flag, value in settings.items())]
+    def refuses(settings):
+        try:
+            start(settings)
+        except Exited as ended:
+            assert re.search(saying, ended.log.replace("\\", "")), str(ended)
+            return True
+        return False
 
-    try:
-        start(bad)
-    except Exited as ended:
-        assert re.search(saying, ended.log.replace("\\", "")), str(ended)
-    else:
+    def subject(settings, other):
+        """The file in which they differ, or else a static pod with the flags."""
+        files = (value for flag, value in settings.items() if not isinstance(value, str) and value != other[flag])
+        command = ["kube-apiserver", *(f"--{flag}={value}" for flag, value in settings.items())]
+        return next(files, {"kind": "Pod", "spec": {"containers": [{"command": command}]}})
+
+    if not refuses(bad[0]):
         return observed.absent("it starts and answers")
+    for settings in bad[1:]:
+        assert refuses(settings), f"it starts with {settings}"
     start(good)
-    observed.affected(subject(bad), control=subject(good))
+    for settings in bad:
+        observed.affected(subject(settings, good), control=subject(good, settings))
     return observed.present()

@@ -11,6 +11,7 @@ AS_ERRORS = "Only pipelines that treat warnings as errors break now."
 
 
 def warns(id, default, what, saying, subject, control, **marker):
+    marker["harm"] = "warned" if "affects" in marker else None
     return row(id, f"{what} MUST be accepted with a warning.", default, saying, subject, control, **marker)
 
 

@@ -1,9 +1,10 @@
 import pytest
 
 from kubematrix.parts.webhooks import admission_webhook
+from kubematrix.testing import ObjectsWith
 
 from ..samples import send, thing
-from .admission import authorizer_checks, names_seen
+from .admission import THREE_CHECKS, authorizer_checks, names_seen
 
 
 @pytest.mark.behaviour(
@@ -15,6 +16,12 @@ from .admission import authorizer_checks, names_seen
     needs=["cluster-changes", "machines"],
     docs="https://kubernetes.io/docs/reference/using-api/cel/#resource-constraints",
     breaking=True,
+    affects=ObjectsWith(
+        "webhooks[].matchConditions[].expression",
+        THREE_CHECKS,
+        kind="ValidatingWebhookConfiguration|MutatingWebhookConfiguration",
+    ),
+    harm="may-stop",
     remedy="Split each of a webhook's matchConditions that evaluates more than two authorizer checks, or that makes "
     "heavy use of the list, regex or URL libraries.",
     seconds=3,
@@ -30,4 +37,6 @@ def test_webhook_condition_strict_cost(cluster, namespace, observed):
     if three.ok and "three" in seen:
         return observed.absent("the webhook is called after three checks too")
     assert "cost limit exceeded" in three.message and "three" not in seen, three
+    cheaper = {"webhooks": [{"matchConditions": [{"expression": authorizer_checks(2)}]}]}
+    observed.affected(webhook.configuration, control=webhook.configuration | cheaper)
     return observed.present()

@@ -9,11 +9,15 @@ from .admission import REFUSAL, refuse
 
 REVIEWS = "localsubjectaccessreviews"
 RULE = {"apiGroups": ["", "authorization.k8s.io"], "apiVersions": ["v1"], "operations": ["CREATE"]}
-_HOLDS = r'(?=.*"{}":\[[^\]]*"(\*|{})")'
-TAKES_REVIEWS = (
-    _HOLDS.format("apiGroups", r"auth(entication|orization)\.k8s\.io")
-    + _HOLDS.format("resources", r"\*/\*|(token|selfsubject(rules)?|(self|local)?subjectaccess)reviews")
-    + _HOLDS.format("operations", "CREATE")
+_HOLDS = r'(?=.*"{}":\[[^\]]*"({})")'
+_GROUPS = r"auth(entication|orization)\.k8s\.io"
+_RESOURCES = "(token|selfsubject(rules)?|(self|local)?subjectaccess)reviews"
+# A rule for everything, as policy engines have, is not aimed at reviews.
+NAMES_REVIEWS = (
+    f'(?=.*"({_GROUPS}|{_RESOURCES})")'
+    + _HOLDS.format("apiGroups", rf"\*|{_GROUPS}")
+    + _HOLDS.format("resources", rf"\*|\*/\*|{_RESOURCES}")
+    + _HOLDS.format("operations", r"\*|CREATE")
     + ".*"
 )
 
@@ -26,8 +30,9 @@ TAKES_REVIEWS = (
     docs="https://kep.k8s.io/5793",
     breaking=True,
     affects=ObjectsWith(
-        "webhooks[].rules[]", TAKES_REVIEWS, kind="ValidatingWebhookConfiguration|MutatingWebhookConfiguration"
+        "webhooks[].rules[]", NAMES_REVIEWS, kind="ValidatingWebhookConfiguration|MutatingWebhookConfiguration"
     ),
+    harm="differs",
     remedy="If the webhook judges token or access reviews, move that check to an authorizer, or turn the gate off.",
     unverified=NEVER_SEEN,
     seconds=3,
@@ -41,7 +46,8 @@ def test_webhooks_skip_review_resources(cluster, namespace, observed):
         assert REFUSAL in send(namespace, thing("ConfigMap"), "control")[1].message
         reply = namespace.api.request("POST", namespace.path("LocalSubjectAccessReview"), review)
     seen = REVIEWS in [request["resource"]["resource"] for request in webhook.requests]
-    other = webhook.configuration | {"webhooks": [{"rules": [RULE | {"resources": ["configmaps"]}]}]}
+    others = [RULE | {"resources": ["configmaps"]}, RULE | {"apiGroups": ["*"], "resources": ["*"]}]
+    other = webhook.configuration | {"webhooks": [{"rules": others}]}
     observed.affected(webhook.configuration, control=other)
     if seen:
         assert REFUSAL in reply.message, reply

@@ -78,7 +78,7 @@ def test_kms_v2_seed(cluster, observed):
     covers="KMSv1",
     breaking=True,
     affects=ObjectsWith("resources[].providers[].kms", r'(?!.*"apiVersion":"v2").*', kind="EncryptionConfiguration"),
-    harm="may-stop",
+    harm="stops",
     remedy="Move to a plugin of KMS v2 and write all Secrets again, or set the gate KMSv1=true until then.",
     **COMMON,
 )

@@ -16,6 +16,7 @@ from ..samples import pod, send
     affects=ObjectsWith(
         'metadata.labels."pod-security.kubernetes.io/enforce"', "baseline|restricted", kind="Namespace"
     ),
+    harm="differs",
     remedy="Try the label with a server-side dry run first: it now binds.",
     docs="https://kep.k8s.io/2579",
 )

@@ -1,7 +1,5 @@
 import pytest
 
-from kubematrix.testing import Field, PodsWith
-
 from ..samples import pod, send
 
 
@@ -10,7 +8,6 @@ from ..samples import pod, send
     default="1.35",
     needs="cluster-changes",
     breaking=True,
-    affects=PodsWith("securityContext.runAsUser", "0", also=Field("hostUsers", "false")),
     remedy="To keep uid 0 out, pin the namespace's enforce-version to v1.34, or add a policy.",
     docs="https://kep.k8s.io/127",
 )
@@ -18,14 +15,13 @@ def test_pod_security_user_namespaces(cluster, observed):
     """The level `restricted` MUST admit uid 0 in a user namespace, and only there."""
     guarded = cluster.new_namespace({"pod-security.kubernetes.io/enforce": "restricted"})
     root = {"runAsUser": 0, "runAsNonRoot": False}
-    control, on_host = send(guarded, pod(securityContext=root), "a")
+    on_host = send(guarded, pod(securityContext=root), "a")[1]
     if on_host.ok:
         assert send(guarded, pod(hostPID=True), "a")[1].ok
         return observed.absent("there is no Pod Security yet")
     assert "runAsNonRoot" in on_host.message, on_host
-    subject, reply = send(guarded, pod(securityContext=root, hostUsers=False), "a")
+    reply = send(guarded, pod(securityContext=root, hostUsers=False), "a")[1]
     if reply.status == 403 and "runAsNonRoot" in reply.message:
         return observed.absent("both are refused")
     assert reply.require()["spec"]["hostUsers"] is False
-    observed.affected(subject, control=control)
     return observed.present()

@@ -1,9 +1,14 @@
 import pytest
 
-from kubematrix.testing import Setup
+from kubematrix.testing import Field, PodsWith, Setup
 
 from ..storage.processes import find_process
 from .common_name import reaches_webhook
+
+
+def static_pod(debug):
+    container = {"command": ["kube-apiserver"], "env": [{"name": "GODEBUG", "value": debug}]}
+    return {"kind": "Pod", "spec": {"containers": [container]}}
 
 
 @pytest.mark.behaviour(
@@ -13,6 +18,10 @@ from .common_name import reaches_webhook
     docs="https://go.dev/doc/go1.17#crypto/x509",
     setup=Setup(env={"apiserver": {"GODEBUG": "x509ignoreCN=0"}}),
     breaking=True,
+    affects=PodsWith(
+        "containers[].env[].value", ".*x509ignoreCN=0.*", also=Field("containers[].command[]", ".*kube-apiserver")
+    ),
+    harm="may-stop",
     remedy="Issue the webhook's certificate again, with its Service's name as a subject alternative name.",
 )
 def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):
@@ -26,4 +35,5 @@ def test_webhook_cn_escape_hatch_removed(cluster, namespace, observed):
     assert reaches_webhook(cluster, namespace, san=True), "a certificate with a SAN was refused"
     if reaches_webhook(cluster, namespace, san=False):
         return observed.absent("with the variable set, the common name is enough")
+    observed.affected(static_pod("x509ignoreCN=0"), control=static_pod("http2debug=1"))
     return observed.present()

@@ -22,6 +22,7 @@ STREAMS = r'(?=.*"pods/(exec|attach|portforward)")'
         kind="Role|ClusterRole",
         unless=Field("rules[]", STREAMS + r'(?=.*"verbs":\[[^\]]*"(create|\*)").*'),
     ),
+    harm="may-stop",
     remedy="Add the verb create to roles that have only get on pods/exec, pods/attach or pods/portforward.",
     docs="https://kep.k8s.io/4006",
 )

@@ -13,6 +13,7 @@ from .output import is_unknown
     needs=["binaries", "cluster-changes"],
     breaking=True,
     affects=Flags("kubectl alpha debug", ("image", "copy-to")),
+    harm="may-stop",  # kubectl is not upgraded along with the cluster
     remedy="Run `kubectl debug`, without `alpha`.",
     docs="https://kep.k8s.io/1441",
 )

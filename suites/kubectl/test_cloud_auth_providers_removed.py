@@ -12,6 +12,7 @@ from .files import kubeconfig, script
     needs="binaries",
     breaking=True,
     affects=ObjectsWith("users[].user.auth-provider.name", "gcp|azure", kind="Config"),
+    harm="may-stop",  # kubectl is not upgraded along with the cluster
     remedy="Have the kubeconfig written again for the vendor's credential plugin: gke-gcloud-auth-plugin or kubelogin.",
     docs="https://kep.k8s.io/541",
 )

@@ -13,6 +13,7 @@ from ..workloads.reported import report
     needs=["binaries", "cluster-changes"],
     breaking=True,
     affects=Flags("kubectl drain", ("ignore-errors",)),
+    harm="may-stop",  # kubectl is not upgraded along with the cluster
     remedy="Drain one node at a time where a failure must stop the rest, and drop --ignore-errors.",
     seconds=4,
 )

@@ -11,6 +11,7 @@ from kubematrix.testing import ObjectsWith
     needs=["binaries", "machines"],
     breaking=True,
     affects=ObjectsWith("users[].user.exec.apiVersion", r"client\.authentication\.k8s\.io/v1alpha1", kind="Config"),
+    harm="may-stop",  # kubectl is not upgraded along with the cluster
     remedy="Update the credential plugin, and have it write the kubeconfig again.",
     docs="https://kep.k8s.io/541",
 )
