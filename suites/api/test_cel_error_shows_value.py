@@ -9,7 +9,9 @@ def test_cel_error_shows_value(cluster, namespace, observed):
     samples = Samples(cluster, namespace, {"type": "integer", "x-kubernetes-validations": [{"rule": "self < 5"}]})
     samples.try_create("good", 4).require()
     reply = samples.try_create("bad", 7)
-    if reply.ok or reply.refused("value", 'Invalid value: "integer"'):
-        return observed.absent("there are no rules yet" if reply.ok else "it shows the type")
+    if reply.ok and "x-kubernetes-validations" not in str(samples.reply.body["spec"]):
+        return observed.absent("there are no rules yet")
+    if reply.refused("value", 'Invalid value: "integer"'):
+        return observed.absent("it shows the type")
     assert reply.refused("value", "Invalid value: 7"), reply
     return observed.present()

@@ -128,7 +128,8 @@ def test_server_refuses_to_start(cluster, observed, saying, bad, good):
         try:
             start(settings)
         except Exited as ended:
-            assert re.search(saying, ended.log.replace("\\", "")), str(ended)
+            if not re.search(saying, ended.log.replace("\\", "")):
+                raise  # it ended for another cause, such as a slow etcd, which is no verdict
             return True
         return False
 

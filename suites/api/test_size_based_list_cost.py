@@ -51,6 +51,7 @@ def test_size_based_list_cost(cluster, observed):
             return taken
 
         if not Metrics(cluster, api).has(f"{SEATS}_count"):
+            assert not cluster.version.at_least("1.25"), f"there is no {SEATS}"
             return observed.absent("the server doesn't report what it estimates, as it does from 1.25")
         cluster.until("the server to have measured the Secrets", measured, judged=False)
         small, large = seats("namespaces"), seats("secrets")

@@ -25,12 +25,10 @@ def test_validating_admission_policy(cluster, namespace, observed):
     cluster.create(thing("ValidatingAdmissionPolicy", version, spec=policy)(namespace, namespace.name))
     cluster.create(thing("ValidatingAdmissionPolicyBinding", version, spec=binding)(namespace, namespace.name))
 
-    def attempt(replicas):
-        return send(namespace, workload(spec={"replicas": replicas}), "web")[1]
+    def attempt(replicas, place=namespace):
+        return send(place, workload(spec={"replicas": replicas}), "web")[1]
 
-    assert (
-        "too many"
-        in namespace.until("six replicas to be refused", lambda: attempt(6), lambda reply: not reply.ok).message
-    )
+    namespace.until("six replicas to be refused", lambda: attempt(6), lambda reply: "too many" in reply.message)
     attempt(5).require()
+    attempt(6, cluster.new_namespace()).require()
     return observed.present()

@@ -18,5 +18,6 @@ def test_autoscale_v2(namespace, observed, kubectl):
     if made["apiVersion"] == "autoscaling/v1":
         assert made["spec"]["targetCPUUtilizationPercentage"] == 61
         return observed.absent("it writes autoscaling/v1")
+    assert made["apiVersion"] == "autoscaling/v2"
     assert made["spec"]["metrics"][0]["resource"]["target"]["averageUtilization"] == 61
     return observed.present()

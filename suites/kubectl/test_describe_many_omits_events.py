@@ -19,7 +19,9 @@ def test_describe_many_omits_events(namespace, observed, kubectl):
         namespace.create(event | {"message": f"news-of-{name}"})
 
     def shown(*words):
-        return re.findall(r"news-of-(\w)", kubectl("describe", *words).stdout)
+        output = kubectl("describe", *words)
+        assert output.ok and re.search(r"^Name:\s+a$", output.stdout, re.MULTILINE), output
+        return re.findall(r"news-of-(\w)", output.stdout)
 
     assert shown("configmap", "a") == ["a"]
     if (of_all := shown("configmaps")) == ["a", "b"]:

@@ -1,5 +1,7 @@
 import pytest
 
+from kubematrix.testing import scaled
+
 
 @pytest.mark.behaviour(
     "kubectl/wait-for-several",
@@ -15,7 +17,7 @@ def test_wait_for_several(namespace, observed, kubectl):
 
     def wait(first, seconds):
         conditions = [f"--for=jsonpath={{.data.one}}={first}", "--for=jsonpath={.data.two}=2"]
-        return kubectl("wait", "configmap/a", *conditions, f"--timeout={seconds}s")
+        return kubectl("wait", "configmap/a", *conditions, f"--timeout={scaled(seconds)}s")
 
     control = wait("1", 30)
     if "unrecognized condition" in control.stderr:
