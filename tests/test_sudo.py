@@ -42,6 +42,12 @@ def test_the_checkouts_own_leavings_are_handed_back_and_nothing_else(home):
     assert roots(home) == {"secret"}
 
 
+def test_a_users_project_gets_what_pytest_left_in_it(home):
+    write(home, ".pytest_cache/v/x", ".coverage", "__pycache__/a.pyc", "secret")
+    sudo.hand_back_project(home)
+    assert roots(home) == {"secret"}
+
+
 def test_a_checkout_of_roots_stays_roots(home):
     os.chown(home, 0, 0)
     write(home, "reports/index.html")

@@ -1,15 +1,21 @@
 """Where our files live, and how they are written and read safely."""
 
 import codecs
+import errno
 import os
+import re
 import stat
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from kubematrix.model.errors import InputError
 
 _PACKAGE = Path(__file__).parent
+_SEPARATORS = re.compile("[:,;]")
+_ALWAYS_WRITTEN = (("locks",), ("clusters",))
+"""The downloads may be shared, and read-only."""
 _checkout = None if (_PACKAGE / "suites").is_dir() else _PACKAGE.parents[1]
 
 
@@ -58,13 +64,38 @@ def cache_folder(*parts: str) -> Path:
         for part in parts:
             folder /= part
             folder.mkdir(mode=0o700, exist_ok=True)
+        if parts[:1] in _ALWAYS_WRITTEN and not os.access(folder, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
     except OSError as error:
         raise InputError(
             f"can't write to the cache {folder}: {error.strerror}. Set KUBEMATRIX_CACHE to a directory of your own."
         ) from None
     if is_root():
         _refuse_foreign_writers(folder, root)
-    return folder
+    return _alias_of(root).joinpath(*parts) if _SEPARATORS.search(str(root)) and sys.platform != "win32" else folder
+
+
+def _alias_of(root: Path) -> Path:
+    """A link with a plain name. PATH, KUBECONFIG and their like are lists, in which a separator can't be escaped."""
+    import hashlib
+
+    links = Path(f"/tmp/kubematrix-{os.geteuid()}")  # not TMPDIR, as a kept cluster's paths must hold in any shell
+    link = links / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    try:
+        links.mkdir(mode=0o700, exist_ok=True)
+        status = links.lstat()
+        if status.st_uid != os.geteuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o022:
+            raise PermissionError(errno.EACCES, "another user can write there")
+        with suppress(FileExistsError):
+            link.symlink_to(root)
+        if link.readlink() != root:
+            raise FileExistsError(errno.EEXIST, "it leads elsewhere")
+    except OSError as error:
+        raise InputError(
+            f"the cache {root} has a colon, comma or semicolon in its path, and so needs the link {link}, "
+            f"but {error.strerror}. Set KUBEMATRIX_CACHE to a path without those."
+        ) from None
+    return link
 
 
 def _default_cache() -> Path:

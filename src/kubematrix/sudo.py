@@ -18,6 +18,13 @@ def hand_back_checkout() -> None:
         _hand_back(folder, lambda path: path.parts[0] in _MADE_AT_THE_TOP or "__pycache__" in path.parts, search=True)
 
 
+def hand_back_project(folder: Path) -> None:
+    """What pytest, Python and coverage leave in a user's project."""
+    _hand_back(
+        folder, lambda path: path.parts[0] in (".pytest_cache", ".coverage") or "__pycache__" in path.parts, search=True
+    )
+
+
 def hand_back_report(folder: Path, *files: str) -> None:
     """These files of a report, and its logs, where its directory is the user's."""
     logs = re.compile(r"logs(/\w+)?/kubematrix-")

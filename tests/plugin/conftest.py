@@ -25,8 +25,8 @@ def project(tmp_path, empty_cache):
     # So that the controller isn't taken for a worker of the run that runs this test.
     env["PYTEST_XDIST_WORKER"] = "controller"
 
-    def run(*arguments, **more):
-        done = run_pytest("--k8s-version=1.33,1.34", *arguments, cwd=tmp_path, env=env | more, seconds=120)
+    def run(*arguments, stdin="", **more):
+        done = run_pytest("--k8s-version=1.33,1.34", *arguments, cwd=tmp_path, env=env | more, stdin=stdin, seconds=120)
         return done, sorted((tmp_path / "events").read_text().splitlines())
 
     return run

@@ -1,5 +1,6 @@
 """How a run sits within pytest and xdist. The clusters are stand-ins."""
 
+import os
 import re
 import subprocess
 import sys
@@ -70,15 +71,34 @@ def test_an_xdist_that_lacks_what_we_use_is_named(project, tmp_path):
     assert project("-n0")[0].cells == CELLS
 
 
+BY_PRIVATE_MEANS = """
+import unittest
+
+@pytest.fixture(scope="session")
+def version(session_cluster):
+    return session_cluster.version
+
+class TestCase(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def _use(self, version, cluster):
+        self.versions = {version, cluster.version}
+
+    def test_method(self):
+        self.assertEqual(len(self.versions), 1)
+"""
+
+
 @pytest.mark.real
-def test_the_oldest_pytest_and_xdist_that_we_allow(project, tmp_path_factory):
+def test_the_oldest_pytest_and_xdist_that_we_allow(project, tmp_path, tmp_path_factory):
     """Every other test runs with the newest."""
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     oldest = dict(re.findall(r"(pytest[\w-]*)>=([\d.]+)", " ".join(wanted)))
     folder = tmp_path_factory.mktemp("oldest")
     pins = [f"{name}=={version}" for name, version in oldest.items()]
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, *pins], check=True)
+    (tmp_path / "test_own.py").write_text(TESTS + BY_PRIVATE_MEANS)
+    cases = {("test_own.py::TestCase::test_method", minor): "present" for minor in ("1.33", "1.34")}
     for workers in ("-n0", "-n2"):
-        run, _ = project(workers, PYTHONPATH=str(folder))
-        assert (run.status, run.cells) == (0, CELLS), run
+        run, _ = project(workers, PYTHONPATH=f"{folder}{os.pathsep}{os.environ.get('PYTHONPATH', '')}")
+        assert (run.status, run.cells) == (0, CELLS | cases), run
         assert f"pytest-{oldest['pytest']}" in run.stdout and f"xdist-{oldest['pytest-xdist']}" in run.stdout

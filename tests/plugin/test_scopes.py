@@ -6,6 +6,7 @@ SHARED = """
 @pytest.fixture(scope="session")
 def operator(session_cluster):
     record(f"operator-up {session_cluster.version}")
+    os.environ["SAMPLE_VERSION"] = str(session_cluster.version)
     yield lambda: session_cluster.version  # a value that can't leave its process
     record(f"operator-down {session_cluster.version}")
 
@@ -14,6 +15,10 @@ def samples(module_cluster, request):
     record(f"{request.module.__name__}-up {module_cluster.version}")
     yield module_cluster.version
     record(f"{request.module.__name__}-down {module_cluster.version}")
+
+@pytest.fixture(scope="session")
+def by_a_variable():
+    return os.environ["SAMPLE_VERSION"]
 
 @pytest.fixture(scope="session")
 def asked_for_late(request):
@@ -31,7 +36,8 @@ from kubematrix.testing import NotRun
 pytestmark = pytest.mark.behaviour(needs=[])
 """
 FIRST = """
-def test_one(asked_for_late, operator, samples, cluster):
+def test_one(asked_for_late, operator, by_a_variable, samples, cluster):
+    assert by_a_variable == str(cluster.version)
     record(f"one {cluster.version}")
     assert operator() == samples == asked_for_late == cluster.version
 
@@ -127,24 +133,34 @@ def test_too_narrow(first_try): pass
 def test_asks_late(cluster, request): request.getfixturevalue("session_cluster")
 def test_untidy(cluster): cluster.once("untidy", untidy)
 def test_crash(operator): os.kill(os.getpid(), 9) if operator().minor == 33 else None
+
+@pytest.mark.flaky(reruns=1)
+def test_crash_once(operator):
+    if operator().minor == 34 and not os.path.exists("crashed"):
+        os.mkdir("crashed")
+        os.kill(os.getpid(), 9)
+
 def test_lacking(lacking): pass
 def test_last(operator, breaks_late): pass
 """
 
 
 def test_what_goes_wrong_in_them_is_told_and_stays_on_its_version(scoped):
-    run, _ = scoped("-n1", "-k", "not untidy or 1.34", test_a=TROUBLE)
+    run, _ = scoped("-n1", "-prerunfailures", "--max-worker-restart=2", "-k", "not untidy or 1.34", test_a=TROUBLE)
     cells = {(row.partition("::test_")[2], minor[2:]): outcome for (row, minor), outcome in run.cells.items()}
     assert {key: outcome for key, outcome in cells.items() if outcome != "error"} == {
         ("untidy", "34"): "present",
         ("crash", "34"): "present",
+        ("crash_once", "33"): "present",
+        ("crash_once", "34"): "present",
         ("lacking", "33"): "not-run",
         ("lacking", "34"): "present",
     }, run
-    assert len(cells) == 11 and run.results["complete"]
+    assert len(cells) == 13 and run.results["complete"]
     reasons = " ".join(cell["reason"] or "" for cell in run.results["results"])
     for words in ("Ask for module_cluster, or use cluster.once", "name session_cluster as an", "the fixture's end"):
         assert reasons.count(words) == 2
+    assert reasons.count("This was try 2. The first ended as error: worker") == 1
     (problem,) = run.results["problems"]
     assert "set-up 'untidy' failed in its teardown: OSError: the set-up's end" in problem
 

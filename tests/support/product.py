@@ -14,7 +14,7 @@ from kubematrix import backends
 ROOT = Path(__file__).parents[2]
 KUBEMATRIX = [sys.executable, "-m", "kubematrix"]
 NEIGHBOURS = ("pytest_cov", "rerunfailures", "timeout", "asyncio")
-"""Plugins that only tests/plugin/test_habits.py wants. Elsewhere they would just slow each process's start."""
+"""Plugins that only the sample of pytest's habits wants. Elsewhere they would just slow each process's start."""
 PYTEST = [sys.executable, "-m", "pytest", *(f"-pno:{name}" for name in ("hypothesispytest", *NEIGHBOURS))]
 SIX = (
     "config/immutable-configmap,networking/endpoint-slices,networking/relaxed-dns-search,networking/service-cidr,"

@@ -3,6 +3,7 @@
 import datetime
 import shutil
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 from kubematrix.cli.arguments import add_forms, add_options, read_options
@@ -67,14 +68,15 @@ def run(options: Namespace) -> int:
         raise InputError("\n".join(unreadable))
 
     folder = out and ReportFolder(out, baselines=baselines, option="--out")
-    if folder:
-        folder.take_logs([(file.parent, results) for file, results in loaded.items()])
-    merged = merge([Part(str(file), results) for file, results in loaded.items()])
-    missing = [f"{version} was expected, but has no results" for version in _missing(merged, expected)]
-    merged.problems = list(dict.fromkeys([*merged.problems, *unreadable, *missing]))
-    merged.complete = merged.complete and not unreadable and not missing
-    if folder:
-        folder.write(merged)
+    with folder.reserve() if folder else nullcontext():
+        if folder:
+            folder.take_logs([(file.parent, results) for file, results in loaded.items()])
+        merged = merge([Part(str(file), results) for file, results in loaded.items()])
+        missing = [f"{version} was expected, but has no results" for version in _missing(merged, expected)]
+        merged.problems = list(dict.fromkeys([*merged.problems, *unreadable, *missing]))
+        merged.complete = merged.complete and not unreadable and not missing
+        if folder:
+            folder.write(merged)
     destinations.write(matrix_views(merged, baselines))
     if out and destinations.form == "text":
         show(f"report: {printable(str(out / 'index.html'))}\n")

@@ -17,6 +17,7 @@ from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.reply import Reply, dig
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.deadlines import scaled
+from kubematrix.model.errors import KubematrixError
 
 if TYPE_CHECKING:
     from websocket import WebSocket
@@ -70,12 +71,16 @@ def execute(api: Api, pod_path: str, command: Sequence[str], container: str | No
 def forward(api: Api, pod_path: str, port: int) -> Iterator[int]:
     """Yields a loopback port whose connections reach this port of the pod."""
 
+    obstacle: Exception | None = None
+
     def carry(local: socket.socket) -> None:
-        with (
-            local,
-            suppress(OSError),
-            closing(_connect(api, f"{pod_path}/portforward?ports={port}", scaled(40))) as remote,
-        ):
+        nonlocal obstacle
+        try:
+            remote, obstacle = _connect(api, f"{pod_path}/portforward?ports={port}", scaled(40)), None
+        except (KubematrixError, AssertionError) as error:
+            obstacle = error
+            return local.close()
+        with local, suppress(OSError), closing(remote):
             remote.settimeout(None)
             threading.Thread(target=_send_all, args=(local, remote), daemon=True).start()
             greeted: set[int] = set()
@@ -97,6 +102,10 @@ def forward(api: Api, pod_path: str, port: int) -> Iterator[int]:
         threading.Thread(target=accept, args=(listener,), daemon=True).start()
         try:
             yield listener.getsockname()[1]
+        except Exception as error:
+            if obstacle:  # of which the test's own client saw only a closed connection
+                raise obstacle from error
+            raise
         finally:
             with suppress(OSError):
                 listener.shutdown(socket.SHUT_RDWR)
@@ -127,7 +136,8 @@ def _connect(api: Api, path: str, seconds: float) -> "WebSocket":
 
     api.guard("POST", path)
     endpoint = api.endpoint
-    options: dict[str, Any] = {"http_no_proxy": ["*"]}
+    # websocket-client reads the proxy variables unless it is given both a proxy and a list of exceptions.
+    options: dict[str, Any] = {"http_proxy_host": urlsplit(endpoint.server).hostname, "http_no_proxy": ["*"]}
     if endpoint.proxy:
         proxy = urlsplit(endpoint.proxy)
         login = (unquote(proxy.username), unquote(proxy.password or "")) if proxy.username else None
@@ -135,6 +145,7 @@ def _connect(api: Api, path: str, seconds: float) -> "WebSocket":
             "http_proxy_host": proxy.hostname,
             "http_proxy_port": proxy.port or 80,
             "http_proxy_auth": login,
+            "http_no_proxy": ["no host"],
         }
     name = {"server_hostname": endpoint.tls_server_name} if endpoint.tls_server_name else {}
 

@@ -60,10 +60,22 @@ def count(values: Mapping[str, Any], key: str) -> int | None:
 
 def names(values: Mapping[str, Any], key: str) -> tuple[str, ...]:
     """A comma list, or a repeated option."""
-    found = tuple(name for value in words(values, key) for name in value.replace(",", " ").split())
+    found = tuple(name for value in words(values, key) for name in _split(value))
     if values.get(key) is not None and not found:
         raise InputError(f"--k8s-{key} is empty. Name a {key} (see kubematrix list), or leave the option out.")
     return found
+
+
+def _split(value: str) -> list[str]:
+    """At commas and spaces, but not within brackets, which hold a test's parameters."""
+    parts, depth = [""], 0
+    for character in value:
+        depth = max(depth + (character == "[") - (character == "]"), 0)
+        if not depth and (character == "," or character.isspace()):
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part for part in parts if part]
 
 
 def span(values: Mapping[str, Any], key: str) -> Range | None:

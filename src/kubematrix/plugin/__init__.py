@@ -12,6 +12,7 @@ import pytest
 from kubematrix.options.flags import OPTIONS, VERSION, names_a_cluster
 from kubematrix.options.flags import backend_name as backend_name
 from kubematrix.plugin import private
+from kubematrix.plugin.debugging import is_watched
 from kubematrix.plugin.fixtures import cluster, kubematrix_case, module_cluster, namespace, observed, session_cluster
 
 __all__ = ["cluster", "kubematrix_case", "module_cluster", "namespace", "observed", "session_cluster"]
@@ -28,12 +29,26 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("k8s_testpaths", "used instead of testpaths when a Kubernetes version is asked for", type="args")
 
 
+@pytest.hookimpl(wrapper=True, specname="pytest_load_initial_conftests")
+def pytest_announce_workers(early_config: pytest.Config, args: list[str]) -> Generator[None]:
+    """pytest-cov decides in this hook whether there will be workers, from the options as they are known so far."""
+    options = early_config.known_args_namespace
+    if getattr(options, "cov_source", None):
+        _read_versions(early_config, args)
+        _add_workers(options, _read(early_config, options))
+    return (yield)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
     # pytest-kubernetes registers --k8s-version too. Ours comes last, gives way, and reads its values itself.
     group = parser.getgroup("kubematrix")
     if not private.is_flag_taken(parser, VERSION.flag):
         group.addoption(VERSION.flag, **VERSION.arguments)
+    _read_versions(early_config, args)
+
+
+def _read_versions(early_config: pytest.Config, args: list[str]) -> None:
     if any(str(word).startswith(VERSION.flag) for word in args):
         reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
         reader.add_argument(VERSION.flag, action="append", default=[])
@@ -44,10 +59,14 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 def given(config: pytest.Config) -> dict[str, Any]:
     """Each option's value, from the command line or else from pytest's configuration."""
     if _GIVEN not in config.stash:
-        flags = {one.key: config.getoption(f"kubematrix_{one.key}", None) for one in OPTIONS}
-        flags["version"] = config.stash.get(_VERSIONS, None)
-        config.stash[_GIVEN] = {key: _setting(config, key) if value is None else value for key, value in flags.items()}
+        config.stash[_GIVEN] = _read(config, config.option)
     return dict(config.stash[_GIVEN])
+
+
+def _read(config: pytest.Config, options: argparse.Namespace) -> dict[str, Any]:
+    flags = {one.key: getattr(options, f"kubematrix_{one.key}", None) for one in OPTIONS}
+    flags["version"] = config.stash.get(_VERSIONS, None)
+    return {key: _setting(config, key) if value is None else value for key, value in flags.items()}
 
 
 def _setting(config: pytest.Config, key: str) -> Any:
@@ -71,12 +90,16 @@ def _is_active(config: pytest.Config) -> bool:
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
     if _is_active(config) and not hasattr(config, "workerinput"):
+        _add_workers(config.option, given(config))
+    return (yield)
+
+
+def _add_workers(options: argparse.Namespace, values: dict[str, Any]) -> None:
+    is_left_to_us = getattr(options, "numprocesses", 0) is None and not options.tx
+    if is_left_to_us and names_a_cluster(values) and not (options.collectonly or is_watched(options)):
         from kubematrix.backends.concurrency import default_workers
 
-        option = config.option
-        if getattr(option, "numprocesses", 0) is None and not (option.tx or option.usepdb or option.collectonly):
-            option.numprocesses = default_workers(given(config)["version"])
-    return (yield)
+        options.numprocesses = default_workers(values["version"])
 
 
 class _Restart:

@@ -12,6 +12,7 @@ from kubematrix.options.settings import Settings, resolve
 from kubematrix.options.values import Options
 from kubematrix.plugin import messages
 from kubematrix.plugin.collection import Collection
+from kubematrix.plugin.debugging import is_watched
 from kubematrix.plugin.execution import Execution
 
 
@@ -54,30 +55,33 @@ def _activate_controller(config: pytest.Config, options: Options) -> None:
     from kubematrix.plugin.controller import Controller
     from kubematrix.plugin.display import Display
     from kubematrix.plugin.distributed import Distributed
+    from kubematrix.plugin.prompt import ControllersEnd
     from kubematrix.plugin.serial import Serial
     from kubematrix.report.folder import ReportFolder
     from kubematrix.report.inputs import load_baselines
 
     baselines = load_baselines(options.baseline)  # first, as it may be the report's own directory
     folder = ReportFolder(config.invocation_params.dir / (options.report or "reports"), baselines=baselines)
+    config.add_cleanup(folder.reserve().close)
     # From here on the directory shows no earlier run's results, unless this one turns out to be a typo.
     try:
         folder.begin(reversibly=True)
         settings, backend = resolve(options)
+        not_removed = remove_abandoned().failures
     except BaseException as error:
         was_written = (folder.path / "results.json").exists()
         folder.earlier.restore() if was_written and isinstance(error, MISTYPED) else folder.earlier.discard()
         raise
-    display = Display(enabled=config.option.verbose == 0)
+    display = Display(enabled=config.option.verbose == 0, live=not is_watched(config.option))
     progress.use(display)
     collector = ResultCollector(settings, folder, display)
-    collector.results.notes += remove_abandoned().failures
+    collector.results.notes += not_removed
     folder.write(collector.results)
     clusters = ClusterManager(settings, Pool(backend), collector)
     register = config.pluginmanager.register
     register(Controller(clusters, collector, display, baselines), "kubematrix-controller")
     if getattr(config.option, "dist", "no") != "no" and config.option.tx:
-        register(Distributed(settings, clusters, backend.lacks()))
+        register(Distributed(settings, clusters, backend.lacks(), ControllersEnd(config, display)))
     else:
         register(Collection(settings, backend), "kubematrix-collection")
         register(Execution(settings, clusters.wait_for))

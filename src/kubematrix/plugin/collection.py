@@ -1,7 +1,7 @@
 """Turns each test that wants a cluster into one job for each version."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from kubematrix.files import bundled
 from kubematrix.model.errors import InputError, KubematrixError
 from kubematrix.model.versions import Version
 from kubematrix.options.settings import Settings
+from kubematrix.plugin import private
 from kubematrix.plugin.fixtures import WIDE
 from kubematrix.plugin.jobs import Job, make_job, share_clusters, spare_namespaces
+from kubematrix.plugin.row_names import Arguments, without_version
 
 JOB = pytest.StashKey[Job]()
 _FIXTURE = "kubematrix_case"
@@ -31,7 +33,23 @@ class Collection:
         self._columns = {column.version: column for column in settings.columns}
         self._unselected: set[str] = set()
         self._bundled: dict[object, dict[str, Declaration]] = {}
+        self._arguments: Arguments | None = None
         self._suites = bundled("suites").resolve()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
+        self._arguments = Arguments(session.config)
+        given, session.config.args = session.config.args, self._arguments.widened
+        try:
+            return (yield)
+        finally:
+            session.config.args = given
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        report.result = [one for node in report.result for one in _with_versions(node)]
+        return report
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """Spares every worker the import of the bundled files that --k8s-behaviour doesn't select."""
@@ -56,7 +74,14 @@ class Collection:
         self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None]:
         with _as_usage_error(items):
+            if self._arguments:
+                self._arguments.narrow(items, _version_of, check=not session.testsfailed)
+            if unwanted := tuple(config.getoption("deselect") or ()):
+                rows = ((item, without_version(item.nodeid, _version_of(item))) for item in items)
+                _keep(config, items, [item for item, row in rows if not row.startswith(unwanted)])
             declared = {item: one for item in items if (one := self._attach_job(item))}
+            for position, item in enumerate(declared):
+                item.stash[JOB].position = position
             self._check_ids(items)
             # After a collection error, an id may be unknown only because its file is broken.
             if (self._settings.globs or self._settings.tags or self._settings.changed) and not session.testsfailed:
@@ -74,7 +99,7 @@ class Collection:
         items.sort(key=_serial_order)
 
     def _attach_job(self, item: pytest.Item) -> Declaration | None:
-        version = getattr(getattr(item, "callspec", None), "params", {}).get(_FIXTURE)
+        version = _version_of(item)
         if not (version and isinstance(item, pytest.Function)):
             return None
         declared = self._declaration(item, version)
@@ -90,7 +115,7 @@ class Collection:
                 self._bundled[item.function] = declarations_of(item.function)
             if declared := self._bundled[item.function].get(item.callspec.id.removesuffix(version).removesuffix("-")):
                 return declared
-        test = item.nodeid.removesuffix(f"[{version}]").replace(f"-{version}]", "]")
+        test = without_version(item.nodeid, version)
         declared = declaration(item.get_closest_marker("behaviour"), item.function, test, self._is_bundled(item.path))
         if fault := declared.behaviour.timeline.nonsense():  # 0.1.0 ran such tests, so they are not refused
             try:
@@ -118,6 +143,17 @@ class Collection:
             candidates = (one for one in declared.values() if one.behaviour.id in chosen)
             chosen = selection.changing(candidates, span, self._settings.setup.gates)
         _keep(config, items, [item for item, one in declared.items() if one.behaviour.id in chosen])
+
+
+def _version_of(item: pytest.Item) -> str | None:
+    version: str | None = getattr(getattr(item, "callspec", None), "params", {}).get(_FIXTURE)
+    return version
+
+
+def _with_versions(node: pytest.Item | pytest.Collector) -> Sequence[pytest.Item | pytest.Collector]:
+    if isinstance(node, pytest.Function) and private.is_unittests(node) and _wants_a_cluster(node):
+        return private.on_each_version(node)
+    return [node]
 
 
 def _wants_a_cluster(test: pytest.Function) -> bool:

@@ -24,6 +24,7 @@ from kubematrix.plugin.display import Display
 from kubematrix.plugin.estimate import forecast
 from kubematrix.plugin.jobs import Job
 from kubematrix.report.folder import ReportFolder
+from kubematrix.report.order import in_order
 
 _SAVE_SECONDS = 2.0
 _WORK_PER_SAVE = 50
@@ -55,8 +56,8 @@ class ResultCollector:
 
     def plan(self, jobs: list[Job], *, serial: bool = False) -> None:
         self.jobs = {job.nodeid: job for job in jobs}
-        rows = {job.behaviour.id: job.behaviour for job in jobs}
-        self.results.behaviours = [rows[id] for id in sorted(rows)]
+        rows = {job.behaviour.id: job.behaviour for job in sorted(jobs, key=lambda job: job.position)}
+        self.results.behaviours = in_order(rows.values())
         if jobs:
             self.folder.earlier.discard()
         if any(not row.test for row in rows.values()):

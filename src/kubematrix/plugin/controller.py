@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import pytest
 
+from kubematrix import sudo
 from kubematrix.backends.pool import describe_kept
 from kubematrix.model.errors import KubematrixError
 from kubematrix.model.results import Result, Results
@@ -55,6 +56,12 @@ class Controller:
     def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, Any]:
         category, letter, word = yield
         return category, "" if self._display.enabled and report.nodeid in self._collector.jobs else letter, word
+
+    def pytest_enter_pdb(self) -> None:
+        self._display.hold()
+
+    def pytest_leave_pdb(self) -> None:
+        self._display.resume()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -109,6 +116,10 @@ class Controller:
         self._close()  # again, for a session that failed to start
         self._collector.folder.earlier.discard()
         self._interruption.restore()
+
+    @pytest.hookimpl(specname="pytest_unconfigure", trylast=True)
+    def pytest_hand_back(self, config: pytest.Config) -> None:
+        sudo.hand_back_project(config.rootpath)
 
     def _settle_folder(self) -> None:
         folder, results = self._collector.folder, self._collector.results

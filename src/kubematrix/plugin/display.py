@@ -19,7 +19,8 @@ from kubematrix.report.terminal import STYLES
 
 
 class Display(progress.Meter):
-    def __init__(self, *, enabled: bool) -> None:
+    def __init__(self, *, enabled: bool, live: bool = True) -> None:
+        """`live` allows lines that are drawn again and again, which would garble what tests print."""
         # A copy of standard output, because pytest redirects the original while a test runs.
         try:
             output = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding=sys.stdout.encoding, errors="replace")
@@ -31,6 +32,8 @@ class Display(progress.Meter):
         self._counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
         self._clusters: dict[str, list[ClusterRecord]] = defaultdict(list)
         self._live: Live | None = None
+        self._may_be_live = live
+        self._held: list[str] | None = None
 
     def plan(self, jobs: list[Job], forecast: str | None = None) -> None:
         self._planned = Counter(job.column.version for job in jobs)
@@ -40,7 +43,7 @@ class Display(progress.Meter):
         if self.enabled and jobs:
             sys.stdout.flush()
             self.console.line()
-            if self.console.is_interactive:
+            if self.console.is_interactive and self._may_be_live:
                 self._live = Live(
                     self, console=self.console, transient=True, redirect_stdout=False, redirect_stderr=False
                 )
@@ -64,6 +67,22 @@ class Display(progress.Meter):
 
     def withdraw(self, result: Result) -> None:
         self._counts[result.version][result.outcome] -= 1
+
+    def hold(self) -> None:
+        """Keeps the lines back while a debugger has the terminal. They are plain from then on."""
+        live, self._live, self._held = self._live, None, self._held or []
+        if live:
+            live.stop()
+
+    def resume(self) -> None:
+        held, self._held = self._held, None
+        for line in held or ():
+            self._line(line)
+
+    def write(self, text: str) -> None:
+        with suppress(OSError, ValueError):  # the run has ended meanwhile
+            self.console.file.write(text)
+            self.console.file.flush()
 
     def close(self) -> None:
         if self._live:
@@ -95,5 +114,7 @@ class Display(progress.Meter):
             super()._began(label, total)
 
     def _line(self, text: str) -> None:
-        if self.enabled and not self._live:
+        if (held := self._held) is not None:
+            held.append(text)
+        elif self.enabled and not self._live:
             self.console.out(text)

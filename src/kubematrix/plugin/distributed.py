@@ -15,11 +15,15 @@ from kubematrix.plugin.cluster_manager import ClusterManager
 from kubematrix.plugin.dispatch import LOCAL
 from kubematrix.plugin.jobs import Job
 from kubematrix.plugin.private import Node
+from kubematrix.plugin.prompt import ControllersEnd
 from kubematrix.plugin.remote import Link
 
 
 class Distributed:
-    def __init__(self, settings: Settings, fleet: ClusterManager, lacks: dict[str, str]) -> None:
+    def __init__(
+        self, settings: Settings, fleet: ClusterManager, lacks: dict[str, str], prompt: ControllersEnd | None = None
+    ) -> None:
+        self._prompt = prompt
         self._settings, self._clusters, self._lacks = settings, fleet, lacks
         self._links: dict[Node, Link] = {}
         self._scheduler = Scheduler(fleet, self._links)
@@ -53,8 +57,16 @@ class Distributed:
             cause = str(error).strip().rpartition("\n")[2]
             self._clusters.pool.problems.append(f"a worker failed after its last test, as in a teardown: {cause}")
 
+    @pytest.hookimpl(optionalhook=True, specname="pytest_testnodedown")
+    def pytest_free_the_terminal(self, node: Node) -> None:
+        if self._prompt and node in self._links:
+            self._prompt.lose(self._links[node])
+
     def _hear(self, node: Node, message: messages.Message) -> None:
-        self._scheduler.hear(node, message)
+        if not isinstance(message, messages.Prompt):
+            self._scheduler.hear(node, message)
+        elif self._prompt:
+            self._prompt.hear(self._links[node], message)
 
 
 class Scheduler:
@@ -76,6 +88,12 @@ class Scheduler:
         """What a crashed worker had left. It waits for the next turn, as a plugin may add the crashed test."""
         self._crashed: int | None = None
         fleet.on_change = self._wake
+
+    @property
+    def config(self) -> pytest.Config:
+        """pytest-rerunfailures reads it whenever a worker crashes."""
+        config: pytest.Config = next(iter(self._links)).config
+        return config
 
     @property
     def nodes(self) -> list[Node]:

@@ -32,6 +32,8 @@ class Job(msgspec.Struct, kw_only=True):
     """Its idle namespaces go with the cluster."""
     known: tuple[KnownFailure, ...] = ()
     """Those in its own marker."""
+    position: int = 0
+    """Among the tests as they were collected."""
     fingerprint: str = ""
     """In a shard: of all the behaviours from which that was cut."""
 

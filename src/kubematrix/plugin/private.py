@@ -6,9 +6,11 @@ What only improves a message or the display does without where a version lacks i
 import inspect
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.unittest import TestCaseFunction
 
 Node = Any  # xdist's WorkerController
 _OF_A_NODE = ("gateway", "notify_inproc", "send_runtest_some", "shutting_down")
@@ -33,22 +35,40 @@ def ending_of(definition: Any, request: pytest.FixtureRequest) -> Callable[[], N
     return partial(definition.finish, request)
 
 
-def end_with_what_it_asks_for(definition: Any, request: Any) -> None:
-    """pytest does that for a fixture's arguments, but not for what it gets from `request.getfixturevalue`."""
-    get = request.getfixturevalue
-
-    def get_and_follow(name: str) -> Any:
-        value = get(name)
-        if name not in definition.argnames:
-            request._get_active_fixturedef(name).addfinalizer(ending_of(definition, request))
-        return value
-
-    request.getfixturevalue = get_and_follow
-
-
-def file_of(definition: Any) -> str:
+def file_of(definition: Any) -> Path:
     code = getattr(inspect.unwrap(definition.func), "__code__", None)
-    return code.co_filename if code else ""
+    return Path(code.co_filename if code else "")
+
+
+def is_unittests(node: object) -> bool:
+    """As pytest made it. It may collect a class twice, and then reports the nodes that it has already."""
+    return isinstance(node, TestCaseFunction) and not isinstance(node, _VersionedCase)
+
+
+def on_each_version(case: pytest.Function) -> list[pytest.Function]:
+    """pytest never parametrizes a TestCase's method. So a stand-in is parametrized, and lends it its parameters."""
+
+    def stand_in(self: object, kubematrix_case: object) -> None: ...
+
+    parent: Any = case.parent
+    return [
+        _VersionedCase.from_parent(parent, name=one.name, originalname=case.name, callspec=one.callspec)
+        for one in parent._genfunctions(case.name, stand_in)
+    ]
+
+
+class _VersionedCase(TestCaseFunction):
+    """pytest takes the item's name for the method's, but ours ends in the version."""
+
+    def _getinstance(self) -> Any:
+        return self.cls(self.originalname)
+
+    def runtest(self) -> None:
+        name, self.name = self.name, self.originalname
+        try:
+            super().runtest()
+        finally:
+            self.name = name
 
 
 def tear_down_for(session: pytest.Session, following: pytest.Item | None) -> None:

@@ -4,9 +4,8 @@ A fixture's value can't leave its process. So a cluster's tests that use these r
 and the fixtures end with the last of them, while that cluster still runs.
 """
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -24,12 +23,9 @@ class Scopes:
     def __init__(self) -> None:
         self._attempt: Attempt | None = None
         self._contexts: list[Context] = []
-        self._endings: dict[str, Callable[[], None]] = {}
+        self._endings = ExitStack()
+        self.are_open = False
         self._cluster_is_wanted_again = True
-
-    @property
-    def are_open(self) -> bool:
-        return bool(self._endings)
 
     def begin_test(self, attempt: Attempt | None) -> None:
         self._attempt, self._cluster_is_wanted_again = attempt, True
@@ -42,11 +38,12 @@ class Scopes:
         is_last = _cluster_of(item) is None or _cluster_of(item) != _cluster_of(nextitem)
         may_be_rerun = self._attempt is not None and self._attempt.outcome != "pass"
         self._cluster_is_wanted_again = not is_last or may_be_rerun
-        with ExitStack() as stack:
-            if is_last:
-                for name in WIDE:
-                    stack.callback(self._endings.pop(name, lambda: None))
+        try:
             yield
+        finally:
+            if is_last:
+                self.are_open = False
+                self._endings.close()
 
     @contextmanager
     def cluster(self, name: str) -> Iterator[Cluster]:
@@ -65,16 +62,19 @@ class Scopes:
     def pytest_fixture_setup(
         self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
     ) -> Generator[None, object, object]:
-        if fixturedef.argname in WIDE:  # where users override it, ours comes first, and takes theirs with it
-            self._endings.setdefault(fixturedef.argname, private.ending_of(fixturedef, request))
-        if fixturedef.scope == "function" or not (self._attempt and self._attempt.job.scoped):
+        if fixturedef.scope == "function":
             return (yield)
-        private.end_with_what_it_asks_for(fixturedef, request)
         # Its files lie beside it, wherever the test is that happens to come first.
-        own = folders_beside(Path(private.file_of(fixturedef)))
         for context in self._contexts:
-            context.template_folders = [*own, *context.template_folders]
-        return (yield)
+            context.template_folders = [*folders_beside(private.file_of(fixturedef)), *context.template_folders]
+        try:
+            return (yield)
+        finally:
+            # Also one that doesn't name the cluster. It may have found it by a variable, such as KUBECONFIG, and
+            # would then lead the next version's tests to this one.
+            if self._contexts or fixturedef.argname in WIDE:
+                self.are_open = True
+                self._endings.callback(private.ending_of(fixturedef, request))
 
 
 def _cluster_of(item: pytest.Item | None) -> str | None:

@@ -19,6 +19,7 @@ from kubematrix.plugin.collection import JOB
 from kubematrix.plugin.execution import EXECUTION, Execution
 from kubematrix.plugin.jobs import Job
 from kubematrix.plugin.private import Pause
+from kubematrix.plugin.prompt import WorkersEnd
 from kubematrix.signals import Interruption
 from kubematrix.testing import once
 
@@ -31,7 +32,11 @@ class Worker:
         self._held: dict[str, str] = {}
         """The folder of each cluster that has set-ups of ours to undo, by its key."""
         self._to_undo: SimpleQueue[str] = SimpleQueue()
+        self._prompt = WorkersEnd(self._send)
         channel.setcallback(self._receive)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.pluginmanager.register(self._prompt)
 
     def cluster_for(self, job: Job) -> Started:
         return self._clusters[job.nodeid]
@@ -105,6 +110,8 @@ class Worker:
                 os.kill(os.getpid(), signal.SIGINT)
             case messages.UseCluster(nodeid, started):
                 self._clusters[nodeid] = started
+            case messages.Typed(line):
+                self._prompt.typed.put(line)
             case messages.Undo(key):
                 self._to_undo.put(key)
             case messages.StartCluster(spec):

@@ -1,10 +1,14 @@
 """The report directory."""
 
+import os
 import shutil
+import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from kubematrix import sudo
+from kubematrix.model.errors import InputError
 from kubematrix.model.results import FORMAT, Results
 from kubematrix.output.folder import OutputFolder
 from kubematrix.report import badge, html, inputs, markdown, store
@@ -17,6 +21,29 @@ class ReportFolder(OutputFolder):
         """`baselines` are earlier runs to compare with. `option` is how the user names another directory."""
         super().__init__(path, option)
         self._baselines = baselines
+
+    def reserve(self) -> ExitStack:
+        """Until that is closed, or this process ends, another run into the directory is refused."""
+        reservation = ExitStack()
+        with self._writing():
+            sudo.make_folder(self.path)
+        if sys.platform == "win32":
+            return reservation
+        import fcntl
+
+        try:
+            handle = os.open(self.path, os.O_RDONLY)  # the directory itself, so that no file is left in it
+            reservation.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            reservation.close()
+            raise InputError(
+                f"another run is writing its report to {self.path}. "
+                f"Wait for it, or name another directory with {self._option}."
+            ) from None
+        except OSError:
+            pass  # a file system without such locks
+        return reservation
 
     def begin(self, *, reversibly: bool = False) -> None:
         """Replaces an earlier report by an empty, incomplete one. `reversibly` leaves that to `earlier`."""

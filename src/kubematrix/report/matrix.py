@@ -10,6 +10,7 @@ from kubematrix.model.results import Column, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.output.words import counted, listed
 from kubematrix.report.baseline import CHANGES, History, Past, change_of
+from kubematrix.report.order import in_order
 from kubematrix.report.states import (
     BAD,
     CAVEATS,
@@ -109,7 +110,7 @@ class Matrix:
         self._results = results.cells()
         self.rows = [
             Row(behaviour, [self._cell(behaviour, heading) for heading in self.headings])
-            for behaviour in sorted(results.behaviours, key=lambda behaviour: (behaviour.area, behaviour.id))
+            for behaviour in sorted(in_order(results.behaviours), key=lambda behaviour: behaviour.area)
         ]
         self.cells = [cell for row in self.rows for cell in row.cells]
         self.states = Counter(cell.state for cell in self.cells)

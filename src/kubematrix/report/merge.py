@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.results import FORMAT, Column, Result, Results
 from kubematrix.model.versions import Version
+from kubematrix.report.order import merged_order
 
 _BEST_FIRST = ("not-run", "pass", "known", "error", "fail")
 
@@ -113,7 +114,7 @@ def _add_rows(merged: Results, parts: list[Part]) -> None:
             if earlier and earlier != Behaviour(id=row.id) and earlier.timeline != row.timeline:
                 merged.notes.append(f"{name} declares another timeline for {row.id} than an earlier run did")
             rows[row.id] = row
-    merged.behaviours = [rows[id] for id in sorted(rows)]
+    merged.behaviours = [rows[id] for id in merged_order(run.behaviours for _, run in parts)]
 
 
 def _add_cells(merged: Results, parts: list[Part]) -> None:

@@ -13,6 +13,7 @@ from kubematrix.model.verdict import objections
 from kubematrix.output.words import one_line as one_line  # its home in 0.1.0
 from kubematrix.output.words import printable
 from kubematrix.report.matrix import Matrix, shard_notes
+from kubematrix.report.order import in_order
 from kubematrix.report.states import CAVEATS, caveats_of
 
 STYLES: dict[Outcome, str] = {
@@ -66,7 +67,7 @@ def _table(results: Results, columns: list[Column]) -> Table:
     table = Table("behaviour", box=None, pad_edge=False)
     for column in columns:
         table.add_column(Text(printable(f"{column.version}\n{column.backend}" if several_backends else column.version)))
-    for row in sorted(results.behaviours, key=lambda row: row.id):
+    for row in in_order(results.behaviours):
         found = [cells.get((row.id, column.version, column.backend)) for column in columns]
         table.add_row(Text(printable(row.id)), *(Text(cell_text(cell) + _marks(cell), _style(cell)) for cell in found))
     return table

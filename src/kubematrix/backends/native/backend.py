@@ -19,7 +19,7 @@ from kubematrix.backends.native.runtime import Runtime
 from kubematrix.binaries import images, tools
 from kubematrix.binaries.releases import OwnBuild, Releases, releases_for
 from kubematrix.client.endpoint import Credentials
-from kubematrix.files import cache_folder, is_root
+from kubematrix.files import cache_folder, cache_path, is_root
 from kubematrix.model.errors import ClusterError, Unavailable
 from kubematrix.model.needs import FIRST_NEEDS, HOST_NEEDS, NODE_NEEDS
 from kubematrix.model.spec import Spec
@@ -178,7 +178,7 @@ class NativeBackend(Backend):
             "address": CONTROL_PLANE_ADDRESS,
             "cgroups": json.loads(details["cgroups"]),
             "busybox": str(tools.busybox()) if layout.isolated else None,
-            "visible": [str(cache_folder()), *filter(None, [details["binaries"]])],
+            "visible": [*{str(cache_folder()), str(cache_path())}, *filter(None, [details["binaries"]])],
         }
         details["guard"] = str(cluster.sandbox.launch(settings, listener))
 
