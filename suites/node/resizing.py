@@ -5,6 +5,7 @@ DOCS = [
     "https://kep.k8s.io/1287",
 ]
 NO_RESIZE = "there is no subresource resize"
+OLD_NODE = "the node resizes no pod"
 
 
 def resize(namespace, pod, **spec):

@@ -70,6 +70,7 @@ def test_credential_provider_config_strict(node, registry, observed):
         kind="CredentialProviderConfig",
         unless=Field("providers[].tokenAttributes.cacheType"),
     ),
+    harm="stops",
     remedy="If you used the alpha of 1.33, add cacheType to each provider's tokenAttributes with the upgrade.",
     docs=[provider.DOCS, "https://kep.k8s.io/4412"],
     seconds=10,

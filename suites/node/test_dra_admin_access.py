@@ -19,6 +19,7 @@ LABEL, OLD_LABEL = "resource.kubernetes.io/admin-access", "resource.k8s.io/admin
     affects=ObjectsWith(
         f'metadata.labels."{OLD_LABEL}"', "true", kind="Namespace", unless=Field(f'metadata.labels."{LABEL}"', "true")
     ),
+    harm="may-stop",
     **dra.MARKER,
 )
 def test_dra_admin_access(cluster, namespace, observed):

@@ -16,6 +16,7 @@ from . import dra
     remedy="Users of the alpha: from 1.35 a ResourceSlice has sharedCounters or devices, and not both. "
     "Delete those that have both before the upgrade, and update the driver.",
     affects=ObjectsWith("spec.sharedCounters[]", kind="ResourceSlice", also=Field("spec.devices[]")),
+    harm="may-stop",
     **dra.MARKER,
 )
 def test_dra_partitionable_devices(cluster, namespace, observed):

@@ -14,6 +14,7 @@ from . import dra
     breaking=True,
     remedy="Have the driver name its attributes with one slash at most. A stored slice lasts until its devices change.",
     affects=ObjectsWith('spec.devices[].attributes."*/*/*"', kind="ResourceSlice"),
+    harm="refused",
     docs=dra.DOCS,
     unverified=NEVER_SEEN,
 )

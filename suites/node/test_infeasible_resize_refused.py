@@ -27,7 +27,7 @@ def test_infeasible_resize_refused(namespace, observed):
     if control.status == 404:
         return observed.absent(resizing.NO_RESIZE)
     if control.refused("spec", "without support for resize"):
-        return observed.absent("the node resizes no pod")
+        return observed.absent(resizing.OLD_NODE)
     control.require()
     reply = resizing.resize(namespace, "a", containers=[asking("9000")])
     if reply.ok:

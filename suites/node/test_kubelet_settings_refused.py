@@ -23,6 +23,7 @@ def refused(id, default, path, value, good, saying, remedy, pattern=None, **mark
         setting(good),
         saying,
         affects=ObjectsWith(path, pattern or json.dumps(value).strip('"'), kind="KubeletConfiguration"),
+        harm="stops",
         remedy=remedy,
         needs="binaries",
         apart=True,

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import PodsWith
+from kubematrix.testing import Field, PodsWith
 
 
 @pytest.mark.behaviour(
@@ -9,7 +9,12 @@ from kubematrix.testing import PodsWith
     needs="node",
     follows="node",
     breaking=True,
-    affects=PodsWith('metadata.labels."kubernetes.io/os"', "(?!linux$).*"),
+    affects=PodsWith(
+        'metadata.labels."kubernetes.io/os"',
+        "(?!linux$).*",
+        unless=Field('nodeSelector."*kubernetes.io/os"', "windows"),
+    ),
+    harm="may-stop",
     remedy="Correct or remove the label kubernetes.io/os on pods that run on another system.",
     docs="https://kep.k8s.io/2802",
     seconds=4,
@@ -31,4 +36,6 @@ def test_os_label_enforced(namespace, observed):
         return observed.absent("it runs")
     assert (status["phase"], status["reason"]) == ("Failed", "PodOSSelectorNodeLabelDoesNotMatch")
     observed.affected(subject, control=control)
+    windows = {"kubernetes.io/os": "windows"}
+    observed.affected(control=namespace.pod("at-home", labels=windows, nodeSelector=windows))
     return observed.present()

@@ -15,7 +15,6 @@ CUSTOM = {"apiGroup": "backups.kubematrix.test", "kind": "Backup", "name": "nigh
     stable="1.33",
     breaking=True,
     affects=ObjectsWith("spec.dataSourceRef.apiGroup", r"(?!snapshot\.storage\.k8s\.io$).+", kind=CLAIM),
-    harm="may-stop",
     remedy="Install the source's populator, or remove the dataSourceRef: the claim no longer gets an empty volume.",
     docs="https://kep.k8s.io/1495",
 )

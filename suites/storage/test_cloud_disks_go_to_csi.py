@@ -3,6 +3,13 @@ import pytest
 from kubematrix.testing import ObjectsWith, dig
 
 from ..samples import thing
+from .volumes import driverless, migrated_volume
+
+DISKS = {
+    "aws-ebs": {"awsElasticBlockStore": {"volumeID": "vol-0"}},
+    "gce-pd": {"gcePersistentDisk": {"pdName": "none"}},
+    "azure-disk": {"azureDisk": {"kind": "Managed", "diskName": "none", "diskURI": "/subscriptions/none"}},
+}
 
 
 @pytest.mark.behaviour(
@@ -11,12 +18,16 @@ from ..samples import thing
     covers=["CSIMigrationAWS", "CSIMigrationGCE", "CSIMigrationAzureDisk"],
     needs=["controllers", "cluster-changes", "flags"],
     breaking=True,
-    affects=ObjectsWith("provisioner", r"kubernetes\.io/(aws-ebs|gce-pd|azure-disk)", kind="StorageClass"),
+    affects=[
+        ObjectsWith("provisioner", rf"kubernetes\.io/({'|'.join(DISKS)})", kind="StorageClass"),
+        *(ObjectsWith(f"spec.{field}", kind="PersistentVolume") for source in DISKS.values() for field in source),
+    ],
+    harm="may-stop",
     remedy="Install the cloud's CSI driver first: nothing provisions or attaches without it.",
     docs="https://kep.k8s.io/1487",
 )
 def test_cloud_disks_go_to_csi(cluster, namespace, observed):
-    """A claim on a class of an in-tree cloud disk MUST be handed to that cloud's CSI driver.
+    """The claims and volumes of an in-tree cloud disk MUST be handed to that cloud's CSI driver.
 
     It runs only on a cluster of ours, which has no cloud provider and so can make no disk.
     """
@@ -42,4 +53,10 @@ def test_cloud_disks_go_to_csi(cluster, namespace, observed):
         return observed.absent("the in-tree plugins keep their claims")
     assert {name: to for name, (_, to) in seen.items()} == drivers
     observed.affected(*(made for made, _ in seen.values()), control=control)
+    control, driver = migrated_volume(cluster, f"{namespace.name}-other", "kubematrix.test/none", driverless(namespace))
+    assert driver is None
+    for name, source in DISKS.items():
+        volume, driver = migrated_volume(cluster, f"{namespace.name}-{name}-old", f"kubernetes.io/{name}", source)
+        assert driver == drivers[name]
+        observed.affected(volume, control=control)
     return observed.present()

@@ -13,6 +13,7 @@ def removed(id, default, drivers, remedy):
         default,
         names,
         affects=ObjectsWith("provisioner", rf"kubernetes\.io/({'|'.join(names)})", kind="StorageClass"),
+        harm="stops",
         remedy=remedy,
         needs=["controllers", "cluster-changes"],
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import Field, PodsWith, dig
+from kubematrix.testing import PodsWith, dig
 
 from ..samples import send, workload
 from ..tables import NEVER_SEEN
@@ -12,7 +12,7 @@ from .volumes import mounting
     default="1.37",
     also_gates="ImageVolume",
     breaking=True,
-    affects=PodsWith("volumes[].image", unless=Field("volumes[].image.reference", ".+")),
+    affects=PodsWith("volumes[].image", r'(?!.*"reference":"[^"]).*'),
     harm="refused",
     remedy="Give the template's image volume a reference, if only a placeholder for a webhook to replace.",
     unverified=NEVER_SEEN,

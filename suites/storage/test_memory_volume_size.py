@@ -1,7 +1,5 @@
 import pytest
 
-from kubematrix.testing import PodsWith
-
 
 @pytest.mark.behaviour(
     "storage/memory-volume-size",
@@ -12,8 +10,8 @@ from kubematrix.testing import PodsWith
     needs="node",
     follows="node",
     breaking=True,
-    affects=PodsWith("volumes[].emptyDir", r'(?=.*"Memory")(?=.*"sizeLimit").*'),
-    remedy="Raise the sizeLimit of memory volumes, such as /dev/shm, that outgrow it: writes now fail.",
+    remedy="Raise the sizeLimit of memory volumes, such as /dev/shm, that outgrow it: "
+    "writes now fail, where the pod was evicted.",
     docs="https://kep.k8s.io/1967",
     seconds=4,
 )
@@ -25,15 +23,13 @@ def test_memory_volume_size(namespace, observed):
             {"volumeMounts": [{"name": "a", "mountPath": "/a"}]},
             [{"name": "a", "emptyDir": {"medium": "Memory", **limit}}],
         )
-        return namespace.create(
-            namespace.pod(name, "df -kP /a | awk 'END {print $2}'", container=mount, volumes=volumes)
-        )
+        namespace.create(namespace.pod(name, "df -kP /a | awk 'END {print $2}'", container=mount, volumes=volumes))
 
-    subject, control = create("limited", sizeLimit="7Mi"), create("control")
+    create("limited", sizeLimit="7Mi")
+    create("control")
     size, unlimited = (int(namespace.output_of(name)) for name in ("limited", "control"))
     assert unlimited > 100 * 1024
     if size == unlimited:
         return observed.absent("it is as large as one with no limit")
     assert size == 7 * 1024
-    observed.affected(subject, control=control)
     return observed.present()

@@ -1,10 +1,8 @@
 import pytest
 
-from kubematrix.testing import ObjectsWith, dig
+from kubematrix.testing import ObjectsWith
 
-from .volumes import driverless, new_volume
-
-PROVISIONED, MIGRATED = "pv.kubernetes.io/provisioned-by", "pv.kubernetes.io/migrated-to"
+from .volumes import driverless, migrated_volume
 
 
 @pytest.mark.behaviour(
@@ -28,8 +26,7 @@ def test_portworx_migration(cluster, namespace, observed):
     """
 
     def settled(name, provisioner, source):
-        volume = new_volume(cluster, f"{namespace.name}-{name}", {PROVISIONED: provisioner}, **source)
-        return volume, dig(volume, "metadata.annotations", {}).get(MIGRATED)
+        return migrated_volume(cluster, f"{namespace.name}-{name}", provisioner, source)
 
     control, driver = settled("control", "kubematrix.test/none", driverless(namespace))
     assert driver is None

@@ -33,6 +33,12 @@ def new_volume(cluster, name, annotations=None, **spec):
     return wait_phase(cluster, "PersistentVolume", name, "Available")
 
 
+def migrated_volume(cluster, name, provisioner, source):
+    """Makes a volume as if this provisioner had. Returns it, and the CSI driver that it was handed over to, if any."""
+    volume = new_volume(cluster, name, {"pv.kubernetes.io/provisioned-by": provisioner}, **source)
+    return volume, dig(volume, "metadata.annotations", {}).get("pv.kubernetes.io/migrated-to")
+
+
 def bind_new_volume(cluster, namespace, claim, annotations=None, **spec):
     """Makes a volume with this spec, and a claim that is bound to it. Returns the volume's name."""
     name = f"{namespace.name}-{claim}"
