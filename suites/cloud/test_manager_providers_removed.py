@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from kubematrix.testing import Flags
+from kubematrix.testing import ClusterError, Flags
 
 from ..tables import row
 
@@ -64,6 +64,8 @@ def test_manager_provider_removed(cluster, observed, tmp_path, providers):
     def last_words(provider):
         output = cluster.run(*command(provider))
         assert not output.ok, output
+        if "failed to wait for apiserver" in output.stderr:
+            raise ClusterError("the test's own controller manager ended, as the API server was not healthy")
         return output.stderr
 
     for provider in providers:

@@ -1,5 +1,7 @@
 import pytest
 
+from . import resizing
+
 
 @pytest.mark.behaviour(
     "node/in-place-resize",
@@ -29,6 +31,8 @@ def test_in_place_resize(namespace, observed):
     reply = namespace.try_patch("Pod", "a", patch, subresource="resize", style="strategic")
     if reply.status == 404:
         return observed.absent("there is no such subresource")
+    if reply.refused("spec", "without support for resize"):
+        return observed.absent(resizing.OLD_NODE)
     reply.require()
     namespace.until("the container's limit to follow", limit, lambda found: found == str(72 * 2**20))
     assert namespace.exec("a", "test -e /tmp/mark").ok, "it is a new container"

@@ -29,6 +29,8 @@ def test_resize_memory_down(namespace, observed):
         return observed.absent(resizing.NO_RESIZE)
     if reply.refused("spec", "memory limits cannot be decreased"):
         return observed.absent("it is refused unless the container may be restarted for it")
+    if reply.refused("spec", "without support for resize"):
+        return observed.absent(resizing.OLD_NODE)
     reply.require()
     namespace.until("the container's limit to follow", limit, lambda found: found == 56 * MIB)
     assert namespace.exec("a", "test -e /tmp/mark").ok, "it is a new container"
