@@ -37,18 +37,18 @@ ROWS = [
         "storage/scaleio-mounts-removed",
         "1.22",
         {"scaleIO": {"gateway": f"http://{NOWHERE}", "system": "none", "volumeName": "none", **SECRET}},
-        "secret",
+        "ScaleIO storage pool not provided",
         "Move the data to the vendor's CSI driver.",
     ),
+    # Quobyte went too, but without its client on the node no release ever found that plugin.
     removed(
-        "storage/flocker-quobyte-storageos-mounts-removed",
+        "storage/flocker-storageos-mounts-removed",
         "1.25",
         {
             "flocker": {"datasetName": "none"},
-            "quobyte": {"registry": NOWHERE, "volume": "none"},
             "storageos": {"volumeName": "none", **SECRET},
         },
-        "/etc/flocker|quobyte|secret",
+        "/etc/flocker|failed to get secret",
         "Move the data to a CSI driver.",
     ),
     removed(
@@ -77,11 +77,13 @@ ROWS = [
 
 @pytest.mark.parametrize(("sources", "old_words"), ROWS)
 def test_mount_removed(cluster, namespace, observed, sources, old_words):
-    """A plugin gives up before it connects to anything, for lack of a Secret, endpoints, a certificate or a program."""
+    """A plugin gives up before it connects to anything, for lack of a setting, a Secret, endpoints or a file."""
     subjects, pods = [], []
     for field, source in sources.items():
         claim = field.lower()
-        subjects.append(cluster.get("PersistentVolume", bind_new_volume(cluster, namespace, claim, **{field: source})))
+        secret = {key: value | {"namespace": namespace.name} for key, value in SECRET.items() if key in source}
+        volume = bind_new_volume(cluster, namespace, claim, **{field: source | secret})
+        subjects.append(cluster.get("PersistentVolume", volume))
         subjects.append(namespace.create(namespace.pod(f"inline-{claim}", "true", **mounting({field: source}))))
         namespace.create(namespace.pod(f"claiming-{claim}", "true", **mounting_claim(claim)))
         pods += [f"inline-{claim}", f"claiming-{claim}"]
