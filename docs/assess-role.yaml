@@ -28,6 +28,7 @@ rules:
       - autoscaling
       - batch
       - certificates.k8s.io
+      - coordination.k8s.io
       - discovery.k8s.io
       - flowcontrol.apiserver.k8s.io
       - networking.k8s.io

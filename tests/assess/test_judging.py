@@ -9,18 +9,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubematrix.assess import usage
+from kubematrix.assess.answers import from_answers
+from kubematrix.assess.inventory import Inventory
+from kubematrix.assess.rehearsed import from_rehearsal
+from kubematrix.assess.results import NotChecked
 from kubematrix.assess.route import plan
 from kubematrix.assess.runner import Servers, assess, conclude
 from kubematrix.assess.secrets import without_data
+from kubematrix.assess.webhooks import deadlocks
 from kubematrix.catalogue.breaking import bundled_breaking
+from kubematrix.check.entries import Judged
 from kubematrix.check.ignores import Ignores
+from kubematrix.check.results import Finding as Fault
 from kubematrix.cli import main
 from kubematrix.client.discovery import Resource
 from kubematrix.manifests import Manifest, Reading, read
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
+from kubematrix.upgrade import findings as rehearsal
 from tests.support.objects import INPUTS, budget, service, thing, webhook, workload
+from tests.support.product import KUBEMATRIX, run
 
 
 def unavailable(version):
@@ -88,6 +97,83 @@ def test_a_removed_flag_is_named(holder):
     assert judged("1.22", "1.23", holder).findings == []
 
 
+def owned(body, kind, uid, **metadata):
+    owner = {"apiVersion": "v1" if kind == "Node" else "apps/v1", "kind": kind, "uid": uid, "controller": True}
+    return stored(body, ownerReferences=[owner], **metadata)
+
+
+def running(command):
+    return thing("v1", "Pod", "a", spec={"containers": [{"command": command}]})
+
+
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        (["/go-runner", "--log-file=a", "/usr/local/bin/kube-apiserver", "--insecure-port=0"], 1),
+        (["/bin/sh", "-c", "mkfifo a; exec kube-apiserver --v=2 \\\n --insecure-port='0' 2>&1"], 1),
+        (["/bin/sh", "-c", "kube-apiserver --v=2 | relay --insecure-port=0"], 0),
+    ],
+)
+def test_flags_are_found_behind_a_wrapper(command, count):
+    result = judged("1.23", "1.24", owned(running(command), "Node", "n"))
+    assert brief(result) == [("blocker", "1.24", "flags")] * count
+
+
+def test_a_containers_own_kubectl_is_not_upgraded_with_the_cluster():
+    result = judged("1.27", "1.28", running(["kubectl", "version", "--short"]))
+    assert brief(result) == [("warning", "1.28", "flags")]
+
+
+@pytest.mark.parametrize(("name", "count"), [("kubelet-config-1.23", 1), ("kubelet-config-1.21", 0)])
+def test_the_kubelets_settings_of_an_earlier_minor_are_not_in_use(name, count):
+    text = "{apiVersion: kubelet.config.k8s.io/v1, kind: KubeletConfiguration, featureGates: {TTLAfterFinished: true}}"
+    assert len(judged("1.23", "1.25", stored(thing("v1", "ConfigMap", name, data={"kubelet": text}))).findings) == count
+
+
+def test_pods_answer_for_a_workload_that_the_dump_lacks():
+    deployment = workload("a", pod={"volumes": [{"name": "a", "gitRepo": {"repository": "a"}}]})
+    pod = deployment["spec"]["template"]["spec"]
+    pods = [owned(thing("v1", "Pod", name, spec=pod), "ReplicaSet", "r") for name in "ab"]
+    replicas = owned(deployment | {"kind": "ReplicaSet"}, "Deployment", "d")
+    replicas["metadata"]["uid"] = "r"
+    for above, kind in (
+        ([], "Pod"),
+        ([replicas], "ReplicaSet"),
+        ([replicas, stored(deployment, uid="d")], "Deployment"),
+    ):
+        assert [one.object.kind for one in judged("1.32", "1.33", *pods, *above).findings] == [kind]
+
+
+def test_a_volume_that_kubernetes_provisioned_is_assessed():
+    volume = thing("v1", "PersistentVolume", "a", spec={"cephfs": {"monitors": ["a"]}})
+    volume = stored(volume, managedFields=[{"manager": "kube-controller-manager", "apiVersion": "v1"}])
+    assert brief(judged("1.30", "1.31", volume)) == [("blocker", "1.31", "live-object")]
+
+
+@pytest.mark.parametrize(
+    ("phase", "expected", "desired", "severities"),
+    [
+        ("Running", 1, 1, ["blocker"]),
+        ("Running", 0, 0, ["blocker"]),
+        ("Pending", 1, 1, ["warning"]),
+        ("Pending", 2, 1, []),
+    ],
+)
+def test_a_live_budget_that_allows_nothing(phase, expected, desired, severities):
+    pod = stored(thing("v1", "Pod", "a", spec={"nodeName": "n"}, status={"phase": phase}), labels={"app": "a"})
+    status = {"expectedPods": expected, "desiredHealthy": desired, "disruptionsAllowed": 0}
+    result = judged("1.33", "1.34", pod, stored(budget("a") | {"status": status}))
+    assert [one.severity for one in result.findings] == severities
+
+
+def test_a_budget_counts_the_later_form_of_a_workload_and_cannot_count_bare_pods():
+    forms = [workload("a", replicas=count) for count in (3, 1)]
+    bare = thing("v1", "Pod", "b")
+    bare["metadata"]["labels"] = {"app": "b"}
+    result = judged("1.33", "1.34", *forms, budget("a", minAvailable=1), bare, budget("b", maxUnavailable=1))
+    assert [(one.severity, one.object.name) for one in result.findings] == [("blocker", "a"), ("blocker", "b")]
+
+
 @pytest.mark.parametrize(
     ("replicas", "spec", "blocks"),
     [
@@ -131,6 +217,24 @@ def test_webhooks(replicas, settings, severities):
     assert [one.severity for one in judged("1.33", "1.34", *objects).findings] == severities
 
 
+@pytest.mark.parametrize(("settings", "severities"), [({}, ["warning"]), ({"namespaceSelector": EXEMPT}, [])])
+@pytest.mark.parametrize("form", [stored, dict])
+def test_a_webhook_without_its_server_and_namespaces(form, settings, severities):
+    result = judged("1.33", "1.34", form(webhook("a", "hooks", **settings)))
+    assert [one.severity for one in result.findings] == severities
+
+
+@pytest.mark.parametrize(
+    ("resource", "blocks"), [("pods/eviction", True), ("pods/binding", True), ("pods/exec", False)]
+)
+def test_a_dead_webhook_on_a_step_of_the_drain(resource, blocks):
+    inventory = Inventory("default")
+    inventory.add_all(
+        Manifest("", 0, stored(one)) for one in (webhook("a", "hooks", resource), thing("v1", "Pod", "a"))
+    )
+    assert [one.severity for one in deadlocks(inventory, sees_all=True)] == ["blocker"] * blocks
+
+
 @pytest.mark.parametrize(
     ("kubelet", "start", "end", "releases"),
     [
@@ -138,7 +242,8 @@ def test_webhooks(replicas, settings, severities):
         ("v1.23.1", "1.24", "1.25", []),
         ("v1.30.2-eks-1", "1.32", "1.35", ["1.34"]),
         ("v1.20.0", "1.24", "1.25", [None]),
-        ("v1.29.0", "1.29", "1.34", []),
+        ("v1.29.0", "1.29", "1.32", []),
+        ("v1.29.0", "1.29", "1.34", ["1.33"]),
     ],
 )
 def test_skew(kubelet, start, end, releases):
@@ -151,6 +256,42 @@ def test_stored_versions(versions, count):
     content = {"spec": {"versions": [{"name": "v1", "storage": True}]}, "status": {"storedVersions": versions}}
     crd = stored(thing("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a", **content))
     assert brief(judged("1.33", "1.34", crd)) == [("warning", None, "stored-version")] * count
+
+
+def test_a_crd_that_drops_a_stored_version_blocks():
+    crd = thing(
+        "apiextensions.k8s.io/v1", "CustomResourceDefinition", "a", spec={"versions": [{"name": "v2", "storage": True}]}
+    )
+    live = stored(crd | {"status": {"storedVersions": ["v1", "v2"]}})
+    assert brief(judged("1.33", "1.34", live, crd)) == [("blocker", None, "stored-version")]
+
+
+def answered(body, start, end):
+    """The findings, and what is not checked, if the two servers find these faults."""
+    manifest, versions = Manifest("a.yaml", 1, body), (Version(1, 24, 3), Version(1, 25, 3))
+    before, after = (
+        Judged(version, {manifest: [fault]}) for version, fault in zip(versions, (start, end), strict=True)
+    )
+    return list(from_answers(route("1.24", "1.25"), before, [after], bundled_breaking()))
+
+
+def test_a_misspelt_field_is_wrong_already():
+    dropped = Fault("dropped", 1, "spec.replcas", "unknown field, which the server drops")
+    (found,) = answered(workload("a"), dropped, Fault("rejected", 1, "spec.replcas", "unknown field"))
+    assert (found.finding.severity, found.finding.release) == ("blocker", None)
+
+
+def test_a_stored_kind_that_our_servers_lack_is_not_checked():
+    fault = Fault("not-served", 1, "apiVersion", "it is switched off")
+    (found,) = answered(stored(thing("networking.k8s.io/v1alpha9", "Novelty", "a")), fault, fault)
+    assert found == NotChecked("1 object of the kind Novelty", "it is switched off")
+
+
+def test_a_skipped_file_with_objects_is_not_checked(tmp_path):
+    (tmp_path / "web.manifest").write_text("# web\n---\napiVersion: v1\nkind: Pod")
+    (tmp_path / "README.md").write_text("# Web\nApply this:\napiVersion: v1\nkind: Pod")
+    result = judged("1.33", "1.34", files=[tmp_path])
+    assert [one.what for one in result.not_checked[1:]] == [str(tmp_path / "web.manifest")]
 
 
 POLICIES = Resource("policy/v1beta1", "PodSecurityPolicy", "podsecuritypolicies", False)
@@ -182,10 +323,11 @@ def test_policies_are_counted_and_never_listed(count, kinds):
 def test_a_secret_loses_its_data_and_keeps_its_faults():
     encoded = base64.b64encode(b"hunter2").decode()
     secret = thing("v1", "Secret", "a", data={"a": encoded, "b": "hunter2!"}, stringData={"c": "hunter2", "d": 2222})
-    secret["metadata"]["annotations"] = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(secret)}
+    copies = ("kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original")
+    secret["metadata"]["annotations"] = dict.fromkeys(copies, json.dumps(secret))
     body = without_data(Manifest("a", 1, secret)).body
     assert (body["data"], body["stringData"]) == ({"a": "e30=", "b": "!"}, {"c": "{}", "d": 0})
-    assert body["metadata"]["annotations"] == {}
+    assert body["metadata"]["annotations"] == {"kapp.k14s.io/original": "{}"}
 
 
 def test_an_ignored_finding_leaves_the_verdict_and_a_stale_entry_is_named(tmp_path):
@@ -219,6 +361,20 @@ def test_bad_input(arguments, says, capsys, empty_cache):
     assert says in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("command", [["assess", "1.33", "1.34"], ["check", "--k8s-version=1.34"]])
+@pytest.mark.parametrize("files", [1, 10])
+def test_100_megabytes_under_a_cap_of_1_gigabyte_are_refused_in_one_line(tmp_path, command, files):
+    text = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"
+    for number in range(files):
+        (tmp_path / f"{number}.yaml").write_text(text * (10**8 // files // len(text)))
+    done = run(
+        ["sh", "-c", 'ulimit -v 1048576; "$@" .; status=$?; rm *.yaml; exit $status', "sh", *KUBEMATRIX, *command],
+        tmp_path,
+    )
+    assert (done.status, done.stdout, done.stderr.count("\n")) == (2, "", 1), done
+    assert "larger than the limit of 20 MiB" in done.stderr
+
+
 KEYS = "spec status metadata template containers selector labels replicas webhooks rules clientConfig service"
 KEYS += " data versions annotations managedFields ownerReferences uid matchLabels minAvailable command conditions"
 ANYTHING = st.recursive(
@@ -236,3 +392,13 @@ def test_no_shape_of_an_object_crashes_it(parts):
     ]
     objects = [stored(body) if part[3] else body for body, part in zip(objects, parts, strict=True)]
     assert judged("1.24", "1.25", *objects).objects == len(objects)
+
+
+def test_a_rehearsals_finding_is_told_once_at_its_first_release():
+    blocked = rehearsal.Finding("drain-blocked", "Pod shop/web-1", "its budget needs 1")
+    steps = [
+        rehearsal.Step(part="node-1", old=old, new=new, findings=[blocked])
+        for old, new in (("1.32.3", "1.33.4"), ("1.33.4", "1.34.3"))
+    ]
+    (found,) = from_rehearsal(rehearsal.Report(route=[], steps=steps))
+    assert (found.severity, found.release, found.object.title) == ("blocker", "1.33", "Pod shop/web-1")

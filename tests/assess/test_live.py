@@ -49,11 +49,20 @@ class Theirs:
         assert done.status == 0, done
 
     def assess(self, *options, user="assessor"):
+        return self.kubematrix(user, "assess", "existing", "1.25", "--json", *options)
+
+    def requests_of(self, user):
+        self.cluster.export_logs(self.folder / "logs")
+        lines = (self.folder / "logs/apiserver.log").read_text().splitlines()
+        events = [json.loads(line) for line in lines if line.startswith('{"kind":"Event"')]
+        return [event for event in events if dig(event, "impersonatedUser.username") == user]
+
+    def kubematrix(self, user, *arguments):
         config = yaml.safe_load(Path(self.cluster.access.kubeconfig).read_text())
         config["users"][0]["user"]["as"] = user
         (self.folder / "kubeconfig").write_text(json.dumps(config))
         env = {"KUBECONFIG": str(self.folder / "kubeconfig")}
-        return kubematrix("assess", "existing", "1.25", "--json", *options, cwd=self.folder, env=env)
+        return kubematrix(*arguments, cwd=self.folder, env=env)
 
 
 @pytest.fixture(scope="module")
@@ -143,11 +152,27 @@ def test_no_secret_reaches_an_output(troubled):
     assert not [text for text in (troubled.output, *written) if any(form in text for form in forms)]
 
 
+def deprecated(events):
+    return [event["requestURI"] for event in events if "k8s.io/deprecated" in event.get("annotations", {})]
+
+
+def test_diff_and_the_bundled_rows_call_no_deprecated_api(theirs, troubled):
+    theirs.kubectl("create", "clusterrolebinding", "c", "--clusterrole=cluster-admin", "--user=admin")
+    compared = theirs.kubematrix("admin", "diff", "existing", "existing", "--no-behaviours")
+    assert compared.status == 0, compared
+    rows = "--k8s-behaviour=workloads/cronjob-v1beta1-removed,api/self-link-removed"
+    done = theirs.kubematrix("admin", "run", "--k8s-backend=existing", rows, "-n0")
+    assert done.cells == {
+        ("workloads/cronjob-v1beta1-removed", "1.24"): "not-run",
+        ("api/self-link-removed", "1.24"): "present",
+    }, done
+    events = theirs.requests_of("admin")
+    assert (bool(events), deprecated(events)) == (True, [])
+    assert deprecated(theirs.requests_of(None))  # Helm's and kubectl's, so the log would show ours
+
+
 def test_the_audit_log_shows_only_reads_of_current_apis(theirs, troubled):
-    theirs.cluster.export_logs(theirs.folder / "logs")
-    lines = (theirs.folder / "logs/apiserver.log").read_text().splitlines()
-    events = [json.loads(line) for line in lines if line.startswith('{"kind":"Event"')]
-    ours = [event for event in events if dig(event, "impersonatedUser.username") == "assessor"]
+    ours = theirs.requests_of("assessor")
     assert {event["verb"] for event in ours} == {"get", "list"}
-    assert [event["requestURI"] for event in ours if "k8s.io/deprecated" in event.get("annotations", {})] == []
+    assert deprecated(ours) == []
     assert all("limit=" in event["requestURI"] for event in ours if event["verb"] == "list")

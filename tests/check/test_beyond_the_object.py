@@ -24,6 +24,13 @@ MORE = [
     workload("no-limit", "counted"),
     *(workload("reselected", app=app) for app in ("old", "new")),
     *(workload("scaled", replicas=count) for count in (1, 2)),
+    *(thing("v1", "Secret", "sealed", immutable=True, stringData={"a": word}) for word in ("one", "two")),
+    thing("v1", "Secret", "respelt", immutable=True, stringData={"a": "one"}),
+    thing("v1", "Secret", "respelt", immutable=True, data={"a": "b25l"}),
+    *(
+        thing("v1", "PersistentVolumeClaim", name, spec=CLAIM["spec"] | {"resources": {"requests": {"storage": size}}})
+        for name, size in (("grown", "1Gi"), ("grown", "2Gi"), ("shrunk", "2Gi"), ("shrunk", "1Gi"))
+    ),
     workload("gated", pod={"hostUsers": False}),
 ]
 ONLY_WHILE_SERVED = """{{- if .Capabilities.APIVersions.Has "policy/v1beta1" }}
@@ -94,6 +101,10 @@ def of(checked, file, name):
         ("more.json", "no-limit", "rejected rejected rejected", "must specify limits.memory"),
         ("more.json", "reselected", "accepted " * 3 + "rejected " * 3, "as an update of in/more.json"),
         ("more.json", "scaled", "accepted " * 6, ""),
+        ("more.json", "sealed", "accepted " * 3 + "rejected " * 3, "immutable"),
+        ("more.json", "respelt", "accepted " * 6, ""),
+        ("more.json", "grown", "accepted " * 6, ""),
+        ("more.json", "shrunk", "accepted " * 3 + "rejected " * 3, "as an update"),
         ("more.json", "gated", "dropped dropped accepted", "Turn on the feature gate UserNamespaces"),
     ],
 )

@@ -54,6 +54,13 @@ def test_every_view_agrees_with_the_exit_status(result, status):
         assert ("NOT OK" in view.render(result)) == bool(status)
 
 
+def test_skipped_objects_are_never_ok():
+    partial = checked(["accepted"] * 3, unread=["web.manifest"])
+    assert partial.status == 0 and "OK" not in terminal.render(partial)
+    partial.fail_on = "warning"
+    assert partial.status == 1
+
+
 def test_the_terminal_leads_with_the_place_and_hides_sound_objects_among_many():
     text = terminal.render(checked(["dropped"] * 3, *[["accepted"] * 3] * 40))
     assert "a.yaml:9: Pod " in text

@@ -30,6 +30,7 @@ def test_only_overlays_are_built_and_what_they_use_is_no_manifest(tmp_path):
     assert reading.kustomizations == [tmp_path / "base/overlays/one"]
     assert [one.name for one in reading.manifests] == ["plain"]
     assert [one.file for one in reading.skipped] == [str(tmp_path / "base/forgotten.yaml")]
+    assert reading.unread == reading.skipped
 
 
 def test_a_chart_is_listed_whole(tmp_path):
@@ -38,10 +39,23 @@ def test_a_chart_is_listed_whole(tmp_path):
     assert (reading.charts, reading.manifests) == ([INPUTS / "chart", tmp_path / "shop-1.2.3.tgz"], [])
 
 
+def test_a_library_chart_is_not_rendered(tmp_path):
+    write(tmp_path, {"common/Chart.yaml": "name: common\ntype: library"})
+    reading = read([tmp_path], for_rendering=True)
+    assert (reading.charts, [one.file for one in reading.skipped]) == ([], [str(tmp_path / "common")])
+
+
 def test_an_unread_template_is_a_problem(tmp_path):
     write(tmp_path, {"web.yaml.j2": MAP % "{{ name }}", "nginx.conf.j2": "server {}"})
     reading = read([tmp_path], for_rendering=True)
     assert [one.file for one in reading.problems] == [str(tmp_path / "web.yaml.j2")]
+
+
+@pytest.mark.real
+def test_a_faulty_generator_shows_no_secret(tmp_path):
+    write(tmp_path, {"kustomization.yaml": "secretGenerator: [{name: a, literals: [word=hunter2, hunter3]}]"})
+    (problem,) = read_rendered([tmp_path]).problems
+    assert "literal sources" in problem.message and "hunter" not in problem.message
 
 
 @pytest.mark.real

@@ -6,9 +6,11 @@ import pytest
 from kubematrix.binaries.images import WORKLOAD_IMAGE, write_archive
 from kubematrix.cli import main
 from kubematrix.client.reply import Reply
+from kubematrix.manifests import Manifest
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.versions import Version
 from kubematrix.upgrade import images, route, workloads
+from tests.support.objects import thing
 
 RELEASES = [Version.parse(text) for text in ("1.25.3", "1.29.4", "1.32.2", "1.32.3", "1.33.4", "1.34.0", "1.34.3")]
 
@@ -65,6 +67,32 @@ def test_only_images_that_are_not_loaded_get_a_stand_in(tmp_path):
     assert task["command"][-1].endswith("true") and "sleep" in sidecar["command"][-1]
     assert cache["image"] == WORKLOAD_IMAGE and "httpd -p 6379" in cache["command"][-1] and "args" not in cache
     assert cache["securityContext"]["runAsUser"] > 0
+
+
+def test_an_export_is_freed_from_its_old_cluster():
+    def exported(api_version, kind, name, owner=None, **spec):
+        body = thing(api_version, kind, name, "default", spec=spec)
+        body["metadata"] |= {"uid": name, "ownerReferences": [{"uid": owner, "controller": True}] if owner else []}
+        return Manifest("all.yaml", 1, body)
+
+    export = [
+        exported("apps/v1", "Deployment", "web"),
+        exported("apps/v1", "ReplicaSet", "web-1", "web"),
+        exported("v1", "Pod", "web-1-a", "web-1"),
+        exported("v1", "Pod", "stray", "not-exported", nodeName="theirs"),
+        exported("v1", "Service", "kubernetes"),
+        exported("v1", "Service", "front", clusterIP="172.20.0.9", clusterIPs=["172.20.0.9"]),
+        exported("v1", "Service", "peers", clusterIP="None"),
+        exported("v1", "PersistentVolumeClaim", "lost", volumeName="not-exported"),
+        exported("v1", "PersistentVolumeClaim", "kept", volumeName="disk"),
+        exported("v1", "PersistentVolume", "disk", claimRef={"name": "kept", "uid": "kept"}),
+    ]
+    assert {item.name: item.body["spec"] for item in workloads.from_manifests(export, [], False).items} == {
+        **{name: {} for name in ("web", "stray", "front", "lost")},
+        "peers": {"clusterIP": "None"},
+        "kept": {"volumeName": "disk"},
+        "disk": {"claimRef": {"name": "kept"}},
+    }
 
 
 def test_a_file_that_is_no_image_archive(tmp_path):

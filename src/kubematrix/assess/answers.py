@@ -1,7 +1,7 @@
 """What the route's real servers said, held against what the first release says of the same objects."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -13,6 +13,8 @@ from kubematrix.catalogue.breaking import Breaking
 from kubematrix.check import results as check
 from kubematrix.check.entries import Judged, identities
 from kubematrix.check.harms import with_remedy
+from kubematrix.check.replies import UNKNOWN_FIELD
+from kubematrix.client.discovery import is_built_in
 from kubematrix.manifests import Manifest, records
 from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.versions import Version
@@ -38,7 +40,9 @@ class _Trouble:
     was_there: bool = False
 
 
-def from_answers(route: Route, before: Judged | None, along: list[Judged], breaking: Breaking) -> Iterator[Candidate]:
+def from_answers(
+    route: Route, before: Judged | None, along: list[Judged], breaking: Breaking
+) -> Iterator[Candidate | NotChecked]:
     troubles: dict[object, _Trouble] = {}
     for judged in along:
         for key, manifest, fault in _faults(judged):
@@ -47,6 +51,7 @@ def from_answers(route: Route, before: Judged | None, along: list[Judged], break
         if key in troubles:
             troubles[key].was_there = True
     known = {behaviour.id: behaviour for behaviour in breaking.behaviours}
+    unknown: Counter[tuple[str, str]] = Counter()
     for trouble in troubles.values():
         hits = breaking.hits(trouble.manifest.body)
         arrived = [hit for hit in hits if hit.behaviour.timeline.has_arrived(trouble.versions[0], route.gates)]
@@ -54,33 +59,36 @@ def from_answers(route: Route, before: Judged | None, along: list[Judged], break
         behaviour = known.get(trouble.fault.behaviour or "")
         if behaviour and not before:
             trouble.was_there = route.has_already(behaviour)
-        is_mended_by_the_upgrade = trouble.was_there and along[-1].version not in trouble.versions
-        if not is_mended_by_the_upgrade and (severity := _severity(trouble, has_successor=bool(own_advice))):
+        if trouble.was_there and along[-1].version not in trouble.versions:
+            continue  # the upgrade mends it
+        if _is_beyond_our_servers(trouble, has_successor=bool(own_advice)):
+            unknown[trouble.manifest.kind, trouble.fault.message] += trouble.manifest.source != "last-applied"
+        elif severity := _severity(trouble, has_successor=bool(own_advice)):
             yield _candidate(trouble, severity, behaviour, route)
+    for (kind, why), count in (+unknown).items():
+        yield NotChecked(f"{counted(count, 'object')} of the kind {kind}", why)
 
 
-def without_crds(along: list[Judged]) -> list[NotChecked]:
-    unknown = defaultdict(list)
-    for _, manifest, fault in _faults(along[-1]) if along else ():
-        if fault.about == "crd":
-            unknown[manifest.kind, fault.message].append(manifest)
-    return [
-        NotChecked(f"{counted(len(some), 'object')} of the kind {kind}", why) for (kind, why), some in unknown.items()
-    ]
+def _is_beyond_our_servers(trouble: _Trouble, *, has_successor: bool) -> bool:
+    """They lack its CRD, or an API that its cluster has switched on."""
+    manifest, fault = trouble.manifest, trouble.fault
+    is_unexplained = fault.verdict == "not-served" and trouble.was_there and not (has_successor or fault.behaviour)
+    return fault.about == "crd" or (is_unexplained and manifest.is_stored)
 
 
 def _faults(judged: Judged) -> Iterator[tuple[object, Manifest, check.Finding]]:
     for identity, manifest in identities(judged):
         for fault in judged.findings[manifest]:
+            # A field that no version knows is dropped up to 1.24, and refused from 1.25.
+            is_pruned = fault.verdict == "dropped" and not is_built_in(manifest.group)
+            verdict = UNKNOWN_FIELD if is_pruned or fault.message.startswith(UNKNOWN_FIELD) else fault.verdict
             # Wording drifts between releases.
-            yield (identity, fault.verdict, fault.about, fault.field or fault.message[:30]), manifest, fault
+            yield (identity, verdict, fault.about, fault.field or fault.message[:30]), manifest, fault
 
 
 def _severity(trouble: _Trouble, *, has_successor: bool) -> Severity | None:
     manifest, fault = trouble.manifest, trouble.fault
     is_in_a_cluster = manifest.is_stored or manifest.source != "manifest"
-    if fault.about == "crd":
-        return None
     if fault.about in ("last-applied", "managed-fields"):
         return "note" if trouble.was_there and fault.about == "managed-fields" else "warning"
     if fault.verdict == "not-served":

@@ -1,12 +1,13 @@
 """The settings of Kubernetes' own programs, as kubeadm and its like keep them."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from kubematrix.client.reply import Object, dig
 from kubematrix.manifests import Manifest
 from kubematrix.manifests.sources import read_text
-from kubematrix.model.affects import Subject
+from kubematrix.model.affects import Subject, commands_in
 
 _EXTRA_ARGUMENTS = {
     "apiServer.extraArgs": "kube-apiserver",
@@ -14,6 +15,22 @@ _EXTRA_ARGUMENTS = {
     "scheduler.extraArgs": "kube-scheduler",
     "nodeRegistration.kubeletExtraArgs": "kubelet",
 }
+
+_COMPONENT = r"(?:\S*/)?(?:kube-(?:apiserver|controller-manager|scheduler|proxy)|kubelet)"
+_WRAPPED = re.compile(rf"(?<!\S)({_COMPONENT}[ \t]+--[^\n;|&]*)")
+
+
+def wrapped_commands(body: Object) -> Iterator[list[str]]:
+    """The components that a shell or another program starts, as kOps and GKE have it."""
+    for words in commands_in(body):
+        if not re.fullmatch(_COMPONENT, words[0]):
+            for line in _WRAPPED.findall(re.sub(r"\\\n|[\"']", "", " ".join(words))):
+                yield line.split()
+
+
+def is_left_over(config_map: str, minor: str) -> bool:
+    """Before 1.24, kubeadm made one for each minor, and deleted none."""
+    return bool(re.fullmatch(r"kubelet-config-1\.\d+", config_map)) and not config_map.endswith(f"-{minor}")
 
 
 def files_in(config_map: Manifest) -> Iterator[Object]:

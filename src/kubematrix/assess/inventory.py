@@ -8,10 +8,11 @@ from typing import NamedTuple
 from kubematrix.assess import components
 from kubematrix.assess.pods import Pods, controller_of, has_ended, pods_of
 from kubematrix.assess.secrets import without_data
-from kubematrix.catalogue.breaking import Breaking, Hit
+from kubematrix.catalogue.breaking import Hit, bundled_breaking
 from kubematrix.check.comparison import differences
+from kubematrix.check.offspring import POD_TEMPLATES
 from kubematrix.client.discovery import is_built_in
-from kubematrix.client.reply import Object
+from kubematrix.client.reply import Object, dig
 from kubematrix.manifests import Manifest, Remark, records
 from kubematrix.manifests.prepare import without
 from kubematrix.manifests.sources import is_settings
@@ -25,6 +26,8 @@ _LOOKED_AT = (
 )
 # What a server took once, every server takes.
 _NOT_SENT_IF_STORED = ("ConfigMap", "Secret", "ServiceAccount", "Node")
+# Kubernetes may write these alone, but only as somebody's class, claim or template told it to.
+_ALWAYS_SOMEBODYS = ("PersistentVolume", "Secret", "Pod", *POD_TEMPLATES)
 _ACT_ON_OTHERS = ("Namespace", "LimitRange", "ResourceQuota", "CustomResourceDefinition")
 
 
@@ -39,10 +42,15 @@ class Affected(NamedTuple):
 
 
 class Inventory:
-    def __init__(self, breaking: Breaking, namespace: str) -> None:
-        self._breaking, self.namespace = breaking, namespace
+    def __init__(self, namespace: str) -> None:
+        self.namespace = namespace
         self._helm_records: list[Manifest] = []
+        self._workloads: set[str] = set()
+        """The uids of those that were taken in."""
+        self._strays: dict[str, Manifest] = {}
+        """By the uid of a workload that was not, one of the objects that it made."""
         self.count = 0
+        self.has_seen_the_apiserver = False
         self.written: list[Manifest] = []
         """For the servers."""
         self.affected: list[Affected] = []
@@ -59,6 +67,7 @@ class Inventory:
                 self._match_settings(manifest, manifest.body)
             else:
                 self._add(without_data(manifest))
+        self._add_strays()
         releases, self._helm_records = records.helm_objects(self._helm_records), []
         self.problems += releases.problems
         for manifest in map(without_data, releases.manifests):
@@ -70,17 +79,35 @@ class Inventory:
         return [manifest for manifest in self.written if manifest.kind in _ACT_ON_OTHERS]
 
     def _add(self, manifest: Manifest) -> None:
+        if manifest.is_stored and manifest.source == "manifest" and not manifest.origin:
+            manifest = replace(manifest, source="live-object")
         if is_built_in(manifest.group):
             self._remember(manifest)
-        if controller_of(manifest).get("kind") == "Node":  # a static pod: only its flags are its owner's
+        owner = controller_of(manifest)
+        if owner.get("kind") == "Node":  # a static pod: only its flags are its owner's
             self._match(manifest, only_flags=True)
+            self.has_seen_the_apiserver |= "kube-apiserver" in manifest.name
         elif manifest.kind in _ACT_ON_OTHERS or not _is_nobodys(manifest):
-            self._match(manifest)
-            self._match_traces(manifest)
-            if not (manifest.is_stored and manifest.kind in _NOT_SENT_IF_STORED):
-                self.written += [_slim(manifest), *_as_applied(manifest)]
+            self._take(manifest)
+        elif owner.get("kind") in POD_TEMPLATES and str(owner.get("uid")) not in self._workloads and _runs(manifest):
+            self._strays.setdefault(str(owner.get("uid")), _slim(manifest))
+
+    def _add_strays(self) -> None:
+        """In a dump of pods, or with a lesser role, they are all that shows of their workloads."""
+        strays, self._strays = self._strays, {}
+        for stray in strays.values():
+            self._take(stray)
+
+    def _take(self, manifest: Manifest) -> None:
+        self._match(manifest)
+        self._match_traces(manifest)
+        if not (manifest.is_stored and manifest.kind in _NOT_SENT_IF_STORED):
+            self.written += [_slim(manifest), *_as_applied(manifest)]
 
     def _remember(self, manifest: Manifest) -> None:
+        if manifest.kind in POD_TEMPLATES and manifest.is_stored:
+            self._workloads.add(uid := str(manifest.metadata.get("uid")))
+            self._strays.pop(uid, None)
         if pods := pods_of(manifest, manifest.namespace or self.namespace):
             self.pods.append(pods)
         if manifest.kind in _LOOKED_AT or (manifest.kind, manifest.name) == ("DaemonSet", "kube-proxy"):
@@ -88,15 +115,18 @@ class Inventory:
             self.by_kind[manifest.kind].append(replace(manifest, body=manifest.body | {"metadata": metadata}))
 
     def _match(self, manifest: Manifest, *, only_flags: bool = False) -> None:
-        for hit in self._breaking.hits(manifest.body):
+        for hit in bundled_breaking().hits(manifest.body):
             if hit.names or not only_flags:
                 self._record(hit, manifest, "flags" if hit.names else manifest.source)
+        for command in components.wrapped_commands(manifest.body):
+            for hit in bundled_breaking().hits(command):
+                self._record(hit, manifest, "flags")
         for file in components.files_in(manifest) if manifest.kind == "ConfigMap" else ():
             self._match_settings(manifest, file)
 
     def _match_settings(self, holder: Manifest, file: Object) -> None:
         for subject in components.subjects_of(file):
-            for hit in self._breaking.hits(subject):
+            for hit in bundled_breaking().hits(subject):
                 self._record(hit if subject is holder.body else hit._replace(place=()), holder, "flags")
 
     def _match_traces(self, manifest: Manifest) -> None:
@@ -106,7 +136,7 @@ class Inventory:
             traces.add(("last-applied", "", applied.api_version))
         for source, manager, version in sorted(traces):
             if version != manifest.api_version and manager not in records.CONTROL_PLANE_MANAGERS:
-                for hit in self._breaking.hits({"apiVersion": version, "kind": manifest.kind}):
+                for hit in bundled_breaking().hits({"apiVersion": version, "kind": manifest.kind}):
                     if any(isinstance(rule, ApiVersion) for rule in hit.behaviour.affects):
                         self._record(hit, manifest, source, manager)
 
@@ -136,7 +166,13 @@ def _is_nobodys(manifest: Manifest) -> bool:
     writers = {manager for _, manager, _ in records.managers(manifest)} - {"before-first-apply"}
     is_bootstrapped = "kubernetes.io/bootstrapping" in mapping(manifest.metadata.get("labels"))
     is_own = is_bootstrapped or bool(writers and writers <= records.CONTROL_PLANE_MANAGERS)
+    is_own &= manifest.kind not in _ALWAYS_SOMEBODYS
     return is_own or bool(owner and is_built_in(owner.rpartition("/")[0])) or has_ended(manifest)
+
+
+def _runs(manifest: Manifest) -> bool:
+    has_pods = manifest.kind == "Pod" or manifest.kind in POD_TEMPLATES
+    return has_pods and not has_ended(manifest) and dig(manifest.body, "spec.replicas") != 0
 
 
 def _slim(manifest: Manifest) -> Manifest:

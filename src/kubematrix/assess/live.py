@@ -9,7 +9,7 @@ from kubematrix.client.deprecation import may_be_deprecated
 from kubematrix.client.discovery import Resource, group_path, is_built_in
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
-from kubematrix.manifests.records import HELM_TYPE
+from kubematrix.manifests.records import HELM_TYPE, last_applied
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.versions import Version
 from kubematrix.output.words import listed
@@ -18,9 +18,15 @@ PAGE = 500
 REQUESTS_A_SECOND = 25
 _PAGE_OF_LARGE = 20
 _NOBODY_WRITES = (
-    *("events", "leases", "controllerrevisions", "csinodes", "volumeattachments", "ipaddresses"),
-    *("certificatesigningrequests", "csistoragecapacities", "resourceslices", "storageversions", "leasecandidates"),
+    "events",
+    "controllerrevisions",
+    "ipaddresses",
+    "resourceslices",
+    "storageversions",
+    "leasecandidates",
 )
+# Of these, only those that somebody has applied are of interest.
+_PROGRAMS_WRITE = ("leases", "csinodes", "volumeattachments", "certificatesigningrequests", "csistoragecapacities")
 # Any other beta API may be deprecated, which only a request would tell. These were not while they were the newest.
 _SAFE_IN_BETA = ("cronjobs", "poddisruptionbudgets", "flowschemas", "prioritylevelconfigurations")
 _HELMS = "owner=helm,status notin (superseded,uninstalled)"
@@ -45,16 +51,20 @@ class LiveCluster:
     def objects(self) -> Iterator[Manifest]:
         self._discover()
         custom: list[Resource] = []
-        for resource in self.newest.values():
+        for (group, _), resource in self.newest.items():
+            if group == "extensions":  # each of its kinds has a better home
+                continue
             is_risky = may_be_deprecated(resource.api_version, resource.plural, self._version)
-            if resource.plural in _NOBODY_WRITES or (is_risky and resource.api_version == "v1"):
+            is_of_programs = resource.plural in _PROGRAMS_WRITE
+            if resource.plural in _NOBODY_WRITES or (is_risky and (is_of_programs or resource.api_version == "v1")):
                 continue
             if is_risky and resource.plural not in _SAFE_IN_BETA:
                 self.avoided.append(resource)
                 continue
             for manifest in self._list(resource):
                 custom += self._served_by(manifest.body) if manifest.kind == "CustomResourceDefinition" else ()
-                yield manifest
+                if not is_of_programs or last_applied(manifest):
+                    yield manifest
         for resource in custom:
             yield from self._list(resource)
 
@@ -70,7 +80,7 @@ class LiveCluster:
 
     def _discover(self) -> None:
         try:
-            groups = sorted(self._get("/apis").body["groups"], key=lambda group: group["name"] == "extensions")
+            groups = self._get("/apis").body["groups"]
             versions = [
                 one["groupVersion"] for group in groups if is_built_in(group["name"]) for one in group["versions"]
             ]
@@ -79,11 +89,9 @@ class LiveCluster:
             raise ClusterError(f"the cluster's APIs can't be discovered: {why}.") from None
         for version, entries in lists.items():
             for entry in entries:
-                group, known = version.rpartition("/")[0], {one.kind for one in self.newest.values()}
-                if "/" not in entry["name"] and "list" in entry["verbs"] and entry["kind"] not in known:
-                    self.newest[group, entry["name"]] = Resource(
-                        version, entry["kind"], entry["name"], entry["namespaced"]
-                    )
+                if "/" not in entry["name"] and "list" in entry["verbs"]:
+                    resource = Resource(version, entry["kind"], entry["name"], entry["namespaced"])
+                    self.newest.setdefault((version.rpartition("/")[0], entry["name"]), resource)
 
     def _served_by(self, crd: Object) -> list[Resource]:
         spec, plural = crd["spec"], crd["spec"]["names"]["plural"]

@@ -22,6 +22,8 @@ class Pods(NamedTuple):
     workload: tuple[str, str] | None = None
     """Its kind and name. None for a live pod."""
     origin: str = ""
+    is_pending: bool = False
+    """No budget keeps such a pod from being evicted."""
 
 
 def pods_of(manifest: Manifest, namespace: str) -> Pods | None:
@@ -29,9 +31,10 @@ def pods_of(manifest: Manifest, namespace: str) -> Pods | None:
     if manifest.kind == "Pod" and manifest.is_stored:
         if has_ended(manifest) or dig(body, "metadata.deletionTimestamp"):
             return None
-        node, labels = dig(body, "spec.nodeName"), mapping(manifest.metadata.get("labels"))
-        is_evicted = bool(node) and controller_of(manifest).get("kind") not in ("DaemonSet", "Node")
-        return Pods(namespace, labels, 1, is_evicted, has_condition(body, "Ready"), node)
+        node, labels = str(dig(body, "spec.nodeName", "")), mapping(manifest.metadata.get("labels"))
+        is_evicted = controller_of(manifest).get("kind") not in ("DaemonSet", "Node")
+        is_pending = not node or dig(body, "status.phase") == "Pending"
+        return Pods(namespace, labels, 1, is_evicted, has_condition(body, "Ready"), node, is_pending=is_pending)
     if manifest.is_stored or manifest.kind not in (*_REPLICATED, "DaemonSet", "Pod"):
         return None
     labels = mapping(dig(body, "metadata.labels" if manifest.kind == "Pod" else "spec.template.metadata.labels"))
@@ -44,7 +47,13 @@ def pods_of(manifest: Manifest, namespace: str) -> Pods | None:
 
 def beside(manifest: Manifest, pods: list[Pods]) -> list[Pods]:
     """Those that would run in one cluster with this object. Another overlay's would not."""
-    return [one for one in pods if (one.workload is None) == manifest.is_stored and one.origin == manifest.origin]
+    near = [one for one in pods if (one.workload is None) == manifest.is_stored and may_meet(one, manifest)]
+    # Of two forms of one workload, the later replaces the earlier.
+    return list({(one.namespace, one.workload or id(one)): one for one in near}.values())
+
+
+def may_meet(one: Pods | Manifest, other: Manifest) -> bool:
+    return one.origin == other.origin or not (one.origin and other.origin)
 
 
 def controller_of(manifest: Manifest) -> Object:

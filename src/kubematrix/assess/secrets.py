@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from kubematrix.check import values
+from kubematrix.check.unfinished import placeholder_in
 from kubematrix.manifests import Manifest
 from kubematrix.manifests.records import LAST_APPLIED
 
@@ -21,7 +22,8 @@ def without_data(manifest: Manifest) -> Manifest:
         elif entries is not None:
             body[key] = _TEXT
     if isinstance(annotations := manifest.metadata.get("annotations"), dict):
-        kept = {name: value for name, value in annotations.items() if name != LAST_APPLIED}
+        # Other tools than kubectl keep a copy of the whole object too.
+        kept = {name: _plain(value) for name, value in annotations.items() if name != LAST_APPLIED}
         body["metadata"] = manifest.metadata | {"annotations": kept}
     return replace(manifest, body=body)
 
@@ -37,5 +39,5 @@ def _encoded(value: Any) -> Any:
     try:
         values.binary(value)
     except ValueError:
-        return "!"
+        return "${...}" if placeholder_in(value) else "!"
     return _BASE64

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
+from kubematrix.assess.components import is_left_over
 from kubematrix.assess.inventory import Affected
 from kubematrix.assess.results import Finding, Severity
 from kubematrix.assess.route import Route, Stop
 from kubematrix.assess.topics import Candidate, api_topic
 from kubematrix.check.fields import spell
-from kubematrix.check.harms import may_be_switched_back, sentence
+from kubematrix.check.harms import sentence, surely_stops
 
 _TRACES = ("last-applied", "managed-fields")
 
 
 def from_timelines(route: Route, affected: list[Affected]) -> Iterator[Candidate]:
     for one in affected:
+        if one.is_stored and is_left_over(one.ref.name, route.start.minor):
+            continue
         behaviour = one.hit.behaviour
         arrival = route.arrival(behaviour)
         severity = _on_the_route(one, arrival, route) if arrival else _already(one, route)
@@ -39,9 +42,7 @@ def from_timelines(route: Route, affected: list[Affected]) -> Iterator[Candidate
 def _on_the_route(one: Affected, arrival: Stop, route: Route) -> Severity | None:
     behaviour = one.hit.behaviour
     if behaviour.harm not in ("refused", "warned"):
-        return (
-            "blocker" if behaviour.harm == "stops" and not may_be_switched_back(behaviour, route.gates) else "warning"
-        )
+        return "blocker" if surely_stops(behaviour, route.gates) else "warning"
     if one.source == "flags":  # no server is sent a program's settings
         return "blocker" if behaviour.harm == "refused" else "warning"
     is_api = one.hit.place == ("apiVersion",)
@@ -57,7 +58,7 @@ def _already(one: Affected, route: Route) -> Severity | None:
     if not route.has_already(behaviour) or (one.is_stored and one.source == "flags"):
         return None
     if behaviour.harm == "stops":
-        return "warning" if one.is_stored or may_be_switched_back(behaviour, route.gates) else "blocker"
+        return "blocker" if surely_stops(behaviour, route.gates) and not one.is_stored else "warning"
     if one.is_stored:
         return None
     if behaviour.harm == "refused" and not route.has_server_from(route.stops[0]):

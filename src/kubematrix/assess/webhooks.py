@@ -12,6 +12,8 @@ from kubematrix.model.shapes import listing, mapping, mappings
 
 _Harm = tuple[Severity, str, str]
 _EXEMPT = "Exempt its own namespace with a namespaceSelector, and run it on two nodes or more."
+_REVIVE = "Bring its server back, or delete the webhook."
+_ITS_NAMESPACE = "clientConfig.service.namespace"
 
 
 def deadlocks(inventory: Inventory, *, sees_all: bool) -> Iterator[Finding]:
@@ -37,13 +39,14 @@ def _harm(hook: Object, configuration: Manifest, inventory: Inventory, sees_all:
     labels = {one.name: mapping(one.metadata.get("labels")) for one in inventory.by_kind["Namespace"]}
 
     def is_watched(namespace: str) -> bool:
-        own = {"kubernetes.io/metadata.name": namespace} if not configuration.is_stored else {}
+        is_as_stored = configuration.is_stored and namespace in labels
+        own = {} if is_as_stored else {"kubernetes.io/metadata.name": namespace}
         return selects(hook.get("namespaceSelector"), own | labels.get(namespace, {}))
 
+    takes_pods = any(_takes(hook, "", plural) for plural in ("pods", "pods/binding"))
+
     def admits(pods: Pods) -> bool:
-        return (
-            _takes(hook, "", "pods") and is_watched(pods.namespace) and selects(hook.get("objectSelector"), pods.labels)
-        )
+        return takes_pods and is_watched(pods.namespace) and selects(hook.get("objectSelector"), pods.labels)
 
     near = beside(configuration, inventory.pods)
     own = _backends(hook, inventory, near)
@@ -52,7 +55,10 @@ def _harm(hook: Object, configuration: Manifest, inventory: Inventory, sees_all:
     if sees_all and own is not None and not any(pods.is_ready for pods in own):
         if takes_nodes or any(map(admits, near)):
             why = "no ready pod serves it. So nothing that a drain evicts can come back."
-            return "blocker", why, "Bring its server back, or delete the webhook."
+            return "blocker", why, _REVIVE
+        stops_evictions = _takes(hook, "", "pods/eviction") and any(is_watched(pods.namespace) for pods in near)
+        if (stops_evictions or _takes(hook, "", "nodes", "UPDATE")) and selects(hook.get("objectSelector"), {}):
+            return "blocker", "no ready pod serves it. So no node can be drained.", _REVIVE
     elif own and all(map(admits, own)):
         is_alone = sum(pods.replicas for pods in own) == 1 or (own[0].node and len({pods.node for pods in own}) == 1)
         if is_alone and own[0].is_evicted:
@@ -62,6 +68,8 @@ def _harm(hook: Object, configuration: Manifest, inventory: Inventory, sees_all:
                 _EXEMPT,
             )
         return "warning", "admits its own pods. If all are down at once, none can start again.", _EXEMPT
+    elif own == [] and not hook.get("objectSelector") and admits(Pods(str(dig(hook, _ITS_NAMESPACE)), {})):
+        return "warning", "admits the pods of its own namespace. If its own are down, none can start again.", _EXEMPT
     if takes_nodes:
         why = "admits nodes or their leases. While it is down, no node can join."
         return "warning", why, "Take nodes and leases out of its rules, or set failurePolicy: Ignore."
@@ -82,10 +90,12 @@ def _backends(hook: Object, inventory: Inventory, near: list[Pods]) -> list[Pods
     return []
 
 
-def _takes(hook: Object, group: str, plural: str) -> bool:
-    """Whether it is asked before one is created."""
+def _takes(hook: Object, group: str, plural: str, operation: str = "CREATE") -> bool:
+    """Whether it is asked before that is done. `plural` may name a subresource."""
+    whole, _, part = plural.partition("/")
+    resources = ("*/*", plural, f"{whole}/*", f"*/{part}" if part else "*")
     scopes = ("*", "Cluster" if plural == "nodes" else "Namespaced")
-    wanted = {"apiGroups": ("*", group), "resources": ("*", "*/*", plural), "operations": ("*", "CREATE")}
+    wanted = {"apiGroups": ("*", group), "resources": resources, "operations": ("*", operation)}
     return any(
         rule.get("scope", "*") in scopes
         and all(any(one in words for one in listing(rule.get(key))) for key, words in wanted.items())

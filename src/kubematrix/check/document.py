@@ -40,7 +40,7 @@ def document(checked: Checked) -> Document:
         "check",
         "Manifests",
         checked.headline(),
-        "bad" if checked.status else "good",
+        "bad" if checked.status else "warn" if checked.unread else "good",
         [*checked.problems(), *(f"{version}: {checked.tally(version)}" for version in checked.versions)],
         [
             Section(table=_table(rows, checked.versions), notes=legend),

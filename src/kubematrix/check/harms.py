@@ -9,7 +9,7 @@ from kubematrix.catalogue.breaking import Breaking, Hit
 from kubematrix.check.fields import finding, spell
 from kubematrix.check.results import Finding, Verdict
 from kubematrix.manifests import Manifest
-from kubematrix.model.affects import ApiVersion
+from kubematrix.model.affects import ApiVersion, Flags
 from kubematrix.model.behaviours import Behaviour, Harm
 from kubematrix.model.versions import Version
 
@@ -30,9 +30,12 @@ def sentence(hit: Hit) -> str:
     return f"{_LEADS[behaviour.harm]} from {behaviour.timeline.default}{names}.{rule}"
 
 
-def may_be_switched_back(behaviour: Behaviour, gates: Mapping[str, bool]) -> bool:
-    """The user sets a gate that it doesn't follow, which is mostly done to keep the old behaviour."""
-    return any(gate in gates for gate in behaviour.covers)
+def surely_stops(behaviour: Behaviour, gates: Mapping[str, bool]) -> bool:
+    # A gate that it doesn't follow is mostly set to keep the old behaviour.
+    may_be_switched_back = any(gate in gates for gate in behaviour.covers)
+    # The kubectl in a container is its image's, and is not upgraded with the cluster.
+    is_of_an_image = any(isinstance(rule, Flags) and rule.program.startswith("kubectl") for rule in behaviour.affects)
+    return behaviour.harm == "stops" and not may_be_switched_back and not is_of_an_image
 
 
 def with_remedy(fault: Finding, hits: list[Hit]) -> Finding:
@@ -73,8 +76,7 @@ class Harms:
             behaviour = hit.behaviour
             is_new = not behaviour.timeline.has_arrived(self._oldest, self._gates)
             if behaviour.harm in ("stops", "may-stop") or (behaviour.harm == "differs" and is_new):
-                is_sure = behaviour.harm == "stops" and not may_be_switched_back(behaviour, self._gates)
-                verdict: Verdict = "rejected" if is_sure else "warned"
+                verdict: Verdict = "rejected" if surely_stops(behaviour, self._gates) else "warned"
                 gate = behaviour.timeline.gate or next(iter(behaviour.covers), None)
                 known = {"behaviour": behaviour.id, "remedy": behaviour.remedy, "gate": gate}
                 yield finding(verdict, manifest, hit.place, sentence(hit), **known)

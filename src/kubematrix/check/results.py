@@ -92,6 +92,8 @@ class Checked(msgspec.Struct, kw_only=True):
     objects: list[Entry] = []
     unreadable: list[Remark] = []
     skipped: list[Remark] = []
+    unread: list[str] = []
+    """The skipped files that seem to hold objects."""
     errors: list[str] = []
     """Why a version or an object got no verdict."""
     notes: list[str] = []
@@ -107,7 +109,8 @@ class Checked(msgspec.Struct, kw_only=True):
     def status(self) -> int:
         if self.unreadable or self.errors or not self.objects:
             return 2
-        return int(any(entry.verdict in self.failing for entry in self.objects))
+        is_partial = self.fail_on == "warning" and bool(self.unread)
+        return int(is_partial or any(entry.verdict in self.failing for entry in self.objects))
 
     def rows(self) -> list[Row]:
         rows: dict[int, Row] = {}
@@ -137,9 +140,12 @@ class Checked(msgspec.Struct, kw_only=True):
         warned = sum(row.verdict == "warned" for row in rows)
         if warned and self.fail_on == "warning":
             faults.append(f"{counted(warned, 'object')} with warnings")
+        if self.unread and self.fail_on == "warning":
+            faults.append(f"{counted(len(self.unread), 'file')} with objects skipped")
         if faults:
             return f"NOT OK: {'; '.join(faults)}"
-        answer = f"OK: {counted(len(rows), 'object')} accepted on {', '.join(self.versions)}"
+        word = "PARTLY CHECKED" if self.unread else "OK"
+        answer = f"{word}: {counted(len(rows), 'object')} accepted on {', '.join(self.versions)}"
         answer += f", {warned} with warnings" if warned else ""
         answer += f"; {counted(len(self.ignored), 'finding')} ignored" if self.ignored else ""
         return answer + (f"; {counted(len(self.skipped), 'path')} skipped, not checked" if self.skipped else "")

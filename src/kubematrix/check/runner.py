@@ -1,7 +1,7 @@
 """Starts a server of each version, a few at a time, and gathers their verdicts."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from functools import partial
 
 from kubematrix import backends
@@ -97,11 +97,20 @@ def check_on(
 
 
 def judge_on(
-    pool: Pool, backend: Backend, specs: list[Spec], manifests: list[Manifest], namespace: str, charts: Charts
+    pool: Pool,
+    backend: Backend,
+    specs: list[Spec],
+    given: list[Manifest] | Future[list[Manifest]],
+    namespace: str,
+    charts: Charts,
 ) -> Iterator[Judged]:
-    """Starts at once, in the background. A server that fails gives only an error."""
+    """Starts at once, in the background, even before the manifests are there. A server that fails gives an error."""
 
     def scan(lease: Lease) -> Judged:
+        try:
+            manifests = given.result() if isinstance(given, Future) else given
+        except CancelledError:
+            return Judged(lease.cluster.access.spec.version)
         cluster, version = lease.cluster, lease.cluster.access.spec.version
         render = partial(charts.render, namespace, [f"--kubeconfig={cluster.access.kubeconfig}"])
         survey = Scan(cluster.api, version, own_server=True, namespace=namespace, cancelled=pool.cancelled)

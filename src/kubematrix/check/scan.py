@@ -58,6 +58,8 @@ class Scan:
         self._findings: dict[Manifest, list[Finding]] = {}
         self._unchecked: dict[str, list[Manifest]] = defaultdict(list)
         self._crd_obstacles: dict[tuple[str, str], str] = {}
+        self._served_elsewhere: set[tuple[str, str]] = set()
+        """The kinds whose CRD a cluster holds, though this server would not take it anew."""
         self._provided: set[tuple[str, str]] = set()
         self._notes: set[str] = set()
 
@@ -118,6 +120,7 @@ class Scan:
         obstacle = self._crd_obstacles.get(_type(manifest))
         successor = self._serving.successor(manifest.group, manifest.kind)
         is_known = obstacle or successor or is_built_in(manifest.group)
+        is_known = is_known and _type(manifest) not in self._served_elsewhere
         if is_known or manifest.source != "helm-release":
             advice = self._serving.explain(manifest, obstacle)
             about = "object" if is_known else "crd"
@@ -162,6 +165,9 @@ class Scan:
                 f"A dry run can't install its CRD ({copies[-1].ref.place}). "
                 "Install it first, or check with --k8s-backend native or kind."
             )
+        elif crd is None and copies[-1].is_stored:
+            self._served_elsewhere.add(kind)
+            self._crd_obstacles[kind] = "Its stored CRD can't be created anew on this version."
         elif crd is None:
             self._crd_obstacles[kind] = f"This version doesn't take its CRD ({copies[-1].ref.place}). Fix that first."
         elif conflict := prerequisites.install_crd(self._api, as_new(crd, None)):

@@ -35,7 +35,7 @@ def with_placeholder_named(manifest: Manifest, fault: Finding) -> Finding:
         return fault
     texts = [*value.keys(), *value.values()] if isinstance(value, dict) else [value]
     quoted = [text for text in texts if text is value or str(text) in fault.message]
-    if not (name := next(filter(None, map(_placeholder, quoted)), None)):
+    if not (name := next(filter(None, map(placeholder_in, quoted)), None)):
         return fault
     name = "the value" if manifest.kind == "Secret" and not fault.field.startswith("metadata") else name
     message = f"{fault.message.rstrip('.')}. It seems that {name} is an unfilled placeholder."
@@ -47,11 +47,11 @@ def unfilled_images(manifest: Manifest) -> Iterator[Finding]:
     for template, pod in placed_pods_in(manifest.body):
         for group in ("initContainers", "containers"):
             for index, container in enumerate(pod[group] if isinstance(pod.get(group), list) else ()):
-                if isinstance(container, dict) and (name := _placeholder(container.get("image"))):
+                if isinstance(container, dict) and (name := placeholder_in(container.get("image"))):
                     message = f"no kubelet can pull this image. It seems that {name} is an unfilled placeholder."
                     place = (*template, "spec", group, index, "image")
                     yield finding("rejected", manifest, place, message, remedy=_SUBSTITUTE)
 
 
-def _placeholder(value: Any) -> str | None:
+def placeholder_in(value: Any) -> str | None:
     return match[0] if isinstance(value, str) and (match := _PLACEHOLDER.search(value)) else None

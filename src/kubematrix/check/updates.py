@@ -1,26 +1,32 @@
 """Where the input has an old and a new form of one object, tries the step between them on a server of our own."""
 
+import base64
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import msgspec
 
 from kubematrix.check import replies
 from kubematrix.check.dry_run import DryRun
+from kubematrix.check.fields import replaced
 from kubematrix.check.preparation import as_new
 from kubematrix.check.results import Finding
 from kubematrix.check.serving import Serving
 from kubematrix.client.api import Api
 from kubematrix.client.discovery import Resource
-from kubematrix.client.reply import Object
+from kubematrix.client.reply import Object, dig
 from kubematrix.client.waiting import poll
 from kubematrix.manifests import Manifest
-from kubematrix.manifests.prepare import CALL_A_POD
+from kubematrix.manifests.prepare import CALL_A_POD, without
+from kubematrix.model.quantities import quantity
+from kubematrix.model.shapes import mapping
 
 # Once stored, these would act on other requests.
 _NEVER_STORED = (*CALL_A_POD, "Namespace", "ResourceQuota", "LimitRange", "FlowSchema", "ServiceCIDR")
-_REMEDY = "Keep the old value, or delete the object and create it anew."
+_REMEDY = "Keep the old value, or delete the object and create it anew. If they are for two clusters, check each alone."
+_SIZE = ("spec", "resources", "requests", "storage")
 
 
 def pairs(manifests: Iterable[Manifest], namespace: str) -> list[tuple[Manifest, Manifest]]:
@@ -39,6 +45,29 @@ def pairs(manifests: Iterable[Manifest], namespace: str) -> list[tuple[Manifest,
     return sorted(found, key=lambda pair: pair[0].kind == "CustomResourceDefinition")  # its objects need it first
 
 
+def _blanked(secret: Manifest, old: Manifest) -> Manifest:
+    """No data may reach the server's store. All that an update depends on is which values change."""
+    before = _data_of(old)
+    texts = {key: "{}" if before.get(key) == value else "{ }" for key, value in _data_of(secret).items()}
+    data = {key: base64.b64encode(text.encode()).decode() for key, text in texts.items()}
+    annotations = dict.fromkeys(mapping(secret.metadata.get("annotations")), "{}")
+    body = without(secret.body, ("stringData",)) | {"data": data}
+    return replace(secret, body=body | {"metadata": secret.metadata | {"annotations": annotations}})
+
+
+def _data_of(secret: Manifest) -> Object:
+    plain = mapping(secret.body.get("stringData")).items()
+    encoded = {key: base64.b64encode(str(text).encode(errors="replace")).decode() for key, text in plain}
+    return mapping(secret.body.get("data")) | encoded
+
+
+def _without_growth(claim: Manifest, old: Manifest) -> Manifest:
+    """Only a bound claim may grow, and none is bound here."""
+    before, after = (dig(one.body, ".".join(_SIZE)) for one in (old, claim))
+    grows = before and after and quantity(after) > quantity(before)
+    return replace(claim, body=replaced(claim.body, _SIZE, before)) if grows else claim
+
+
 class Updates:
     def __init__(self, api: Api, dry_run: DryRun, serving: Serving, namespace: str) -> None:
         self._api, self._dry_run, self._serving, self._namespace = api, dry_run, serving, namespace
@@ -48,6 +77,10 @@ class Updates:
         assert before
         assert after
         namespace = (new.namespace or self._namespace) if after.namespaced else None
+        if new.kind == "Secret":
+            old, new = _blanked(old, old), _blanked(new, old)
+        elif new.kind == "PersistentVolumeClaim":
+            new = _without_growth(new, old)
         if not self._store(before, namespace, old):
             self._dry_run.assumptions.add(f"{old.ref.place} could not be stored, so its update was not tried")
             return

@@ -64,16 +64,13 @@ def run(options: Namespace) -> int:
             result = assess(route, reading, options.values, live, servers)
             if options.rehearse:
                 _rehearse(result, route, reading, options.image_archive, given, servers)
-        result.notes += [f"skipped {remark}" for remark in reading.skipped if remark.file not in _files(reading)]
+        told = {*(one.file for one in reading.settings), *(one.file for one in reading.unread)}
+        result.notes += [f"skipped {remark}" for remark in reading.skipped if remark.file not in told]
         conclude(result, ignores)
         for error in result.errors:
             tell(f"kubematrix: {error}")
         destinations.write(views_of(result, document(result)))
     return result.status(options.fail_on)
-
-
-def _files(reading: Reading) -> set[str]:
-    return {settings.file for settings in reading.settings}
 
 
 def _read(paths: list[str]) -> Reading:

@@ -60,6 +60,7 @@ def run(options: Namespace) -> int:
         elif not all(path == "-" or os.path.lexists(path) for path in paths):
             destinations.spare_folder()  # a typo. The files that flags name still say that nothing was checked
         checked.unreadable, checked.skipped = reading.problems, reading.skipped
+        checked.unread = [remark.file for remark in reading.unread]
         checked.fail_on, checked.stale_ignores = options.fail_on, [] if checked.problems() else ignores.stale()
         for error in checked.errors:
             tell(f"kubematrix: {error}")

@@ -22,6 +22,10 @@ class Unreadable(Exception):
         self.line, self.cause = line, cause
 
 
+class TooLarge(Unreadable):
+    pass
+
+
 @dataclass
 class Document:
     line: int

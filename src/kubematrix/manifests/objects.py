@@ -97,6 +97,10 @@ class Reading:
     """What could not be read. The rest still was."""
     skipped: list[Remark] = field(default_factory=list)
     """The files in a directory that are no manifests."""
+    unread: list[Remark] = field(default_factory=list)
+    """Among the skipped: those that seem to hold objects all the same."""
+    oversized: list[Remark] = field(default_factory=list)
+    """Among the problems: what is past a limit of size."""
     settings: list[Manifest] = field(default_factory=list)
     """Among the skipped: the configuration of Kubernetes' programs."""
     charts: list[Path] = field(default_factory=list)

@@ -4,12 +4,14 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from kubematrix.files import decode_text
 from kubematrix.manifests import json_text, kustomizations, yaml_text
-from kubematrix.manifests.documents import MAX_FILE_BYTES, MEMORY_PER_BYTE, MIB, Document, Unreadable
+from kubematrix.manifests.documents import MAX_FILE_BYTES, MEMORY_PER_BYTE, MIB, Document, TooLarge, Unreadable
 from kubematrix.manifests.objects import Manifest, Reading, Remark, objects_in, resembles_object
 from kubematrix.memory import room_for_this_process
 
@@ -19,8 +21,31 @@ _TEMPLATES = (".tpl", ".tmpl", ".template", ".gotmpl", ".j2", ".jinja", ".jinja2
 _KUSTOMIZATION = "a kustomization, not a manifest. Pipe in the output of `kustomize build`."
 _OF_A_PROGRAM = "a program's settings, not a manifest."
 _EMPTY_PIPE = "no object came through the pipe. See whether the command that feeds it failed."
+_BEGINS_AN_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?(?:[\s{]|#.*+|---)*+"?(?:apiVersion|kind)"? *:')
 # Files with an apiVersion and a kind that programs read, and that no API server serves.
 _SETTINGS = re.compile(r"v1/Config|((\w+\.config|kubeadm|audit)\.k8s\.io|kind\.x-k8s\.io|k3d\.io|skaffold)/\w+/\w+")
+
+
+class _Room:
+    """What is parsed stays in memory, so the limit is for all files together."""
+
+    def __init__(self) -> None:
+        self._limit, self._taken = max(MIB, room_for_this_process() // MEMORY_PER_BYTE), 0
+
+    def read(self, file: BinaryIO, known_size: int) -> bytes:
+        left = min(MAX_FILE_BYTES, self._limit - self._taken)
+        content = bytearray()
+        while max(known_size, len(content)) <= left and (piece := file.read(MIB)):
+            content += piece
+        size = max(known_size, len(content))
+        if size > MAX_FILE_BYTES:
+            raise TooLarge(None, f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB. Split it.")
+        if size > left:
+            what = "with the files before it, it" if size <= self._limit else "it"
+            why = f"{what} is larger than the limit of {self._limit // MIB} MiB that the free memory sets"
+            raise TooLarge(None, f"{why}. Check it in parts, or give kubematrix {MEMORY_PER_BYTE} times its size.")
+        self._taken += size
+        return bytes(content)
 
 
 def read(paths: Iterable[str | Path], *, for_rendering: bool = False) -> Reading:
@@ -32,9 +57,15 @@ def read(paths: Iterable[str | Path], *, for_rendering: bool = False) -> Reading
     files: dict[str | None, tuple[Path | None, bool]] = {}
     for path, named in _files(paths, reading, for_rendering):
         files.setdefault(str(os.path.realpath(path)) if path else None, (path, named))
-    chosen = [*files.values()]
-    for path, named in _set_aside(chosen, reading) if for_rendering else chosen:
-        _read_file(path, named, reading)
+    chosen, room = [*files.values()], _Room()
+    chosen = [*_set_aside(chosen, reading)] if for_rendering else chosen
+    texts = [_text(path, room) for path, _ in chosen]  # all of them first, so that too much is refused at once
+    for (path, _), text in zip(chosen, texts, strict=True):
+        reading.oversized += [Remark(_name(path), None, text.cause)] if isinstance(text, TooLarge) else []
+    if for_rendering and reading.oversized:
+        return Reading(problems=reading.oversized, oversized=reading.oversized)
+    for (path, named), text in zip(chosen, texts, strict=True):
+        _read_file(path, text, named, reading)
     return reading
 
 
@@ -53,12 +84,14 @@ def _set_aside(files: list[tuple[Path | None, bool]], reading: Reading) -> Itera
     found = kustomizations.Kustomizations([path for path, _ in files if path and path.name in kustomizations.NAMES])
     reading.kustomizations = found.roots
     for path, named in files:
-        if path and (path.name == "Chart.yaml" or path.suffix == ".tgz") and path.is_file():
+        if path and path.name == "Chart.yaml" and _is_library(path):
+            reading.skipped.append(Remark(_display(path.parent), None, "a library chart, which has no objects."))
+        elif path and (path.name == "Chart.yaml" or path.suffix == ".tgz") and path.is_file():
             reading.charts.append(path if path.suffix == ".tgz" else path.parent)
         elif path and ((path.name in kustomizations.NAMES and path.is_file()) or found.uses(path)):
             continue
         elif path and not named and found.is_beside_one(path):
-            reading.skipped.append(Remark(_display(path), None, "the kustomization beside it doesn't use it."))
+            _skip(path, "the kustomization beside it doesn't use it.", reading)
         else:
             yield path, named
 
@@ -77,9 +110,7 @@ def _files(paths: Iterable[str | Path], reading: Reading, for_rendering: bool) -
 
 
 def _walk(folder: Path, reading: Reading, visited: set[Path], for_rendering: bool) -> Iterator[Path]:
-    def skip(path: Path, why: str) -> None:
-        reading.skipped.append(Remark(_display(path), None, why))
-
+    skip = partial(_skip, reading=reading)
     if folder.resolve() in visited:
         return
     visited.add(folder.resolve())
@@ -107,9 +138,23 @@ def _walk(folder: Path, reading: Reading, visited: set[Path], for_rendering: boo
         reading.problems.append(Remark(_display(folder), None, f"the directory can't be read: {error.strerror}."))
 
 
+def _skip(path: Path, why: str, reading: Reading) -> None:
+    reading.skipped.append(Remark(_display(path), None, why))
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                reading.unread += reading.skipped[-1:] * bool(_BEGINS_AN_OBJECT.match(file.read(2**14)))
+
+
 def _is_packed_chart(path: Path) -> bool:
     """By the name that `helm package` gives it."""
     return bool(re.fullmatch(r".+-v?\d+\.\d+\.\d+.*\.tgz", path.name))
+
+
+def _is_library(chart: Path) -> bool:
+    with suppress(OSError):
+        return chart.is_file() and bool(re.search(rb"(?m)^type: *[\"']?library\b", chart.read_bytes()))
+    return False
 
 
 def _is_template(path: Path) -> bool:
@@ -119,12 +164,9 @@ def _is_template(path: Path) -> bool:
         return b"apiVersion" in file.read(MIB)
 
 
-def _read_file(path: Path | None, named: bool, reading: Reading) -> None:
-    name = _display(path) if path else STANDARD_INPUT
-    try:
-        parsed = _parse(_text(path))
-    except Unreadable as problem:
-        parsed = [problem]
+def _read_file(path: Path | None, text: str | Unreadable, named: bool, reading: Reading) -> None:
+    name = _name(path)
+    parsed = _parse(text) if isinstance(text, str) else [text]
     documents = [entry for entry in parsed if isinstance(entry, Document)]
     if len(documents) == len(parsed) and (why := _why_no_manifest(path, documents)):
         if not documents and (path is None or path.is_fifo()):
@@ -174,32 +216,29 @@ def _parse(text: str) -> list[Document | Unreadable]:
     return as_yaml if is_yaml else as_json
 
 
-def _text(path: Path | None) -> str:
+def _text(path: Path | None, room: _Room) -> str | Unreadable:
     try:
         if path:
             with path.open("rb") as file:
-                content = _limited(file, os.fstat(file.fileno()).st_size)
+                content = room.read(file, os.fstat(file.fileno()).st_size)
         elif sys.stdin is None or sys.stdin.isatty():
-            raise Unreadable(None, "nothing is piped in. Pipe manifests in, or name a file.")
+            return Unreadable(None, "nothing is piped in. Pipe manifests in, or name a file.")
         else:
-            content = _limited(sys.stdin.buffer, 0)
+            content = room.read(sys.stdin.buffer, 0)
         return decode_text(content)
+    except TooLarge as problem:
+        return problem
     except OSError as error:
         address = path and str(path).startswith(("http:/", "https:/"))
         remedy = "Download it, and pipe it in." if address else "Check the path."
-        raise Unreadable(None, f"it can't be read: {error.strerror}. {remedy}") from None
+        return Unreadable(None, f"it can't be read: {error.strerror}. {remedy}")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        raise Unreadable(line, "this is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+        return Unreadable(line, "this is not UTF-8 or UTF-16 text. Save it as UTF-8.")
 
 
-def _limited(file: BinaryIO, known_size: int) -> bytes:
-    if known_size > MAX_FILE_BYTES or len(content := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
-        raise Unreadable(None, f"it is larger than the limit of {MAX_FILE_BYTES // MIB} MiB. Split it.")
-    if len(content) > MIB and len(content) > (limit := room_for_this_process() // MEMORY_PER_BYTE):
-        why = f"it is larger than the limit of {limit // MIB} MiB that the free memory sets"
-        raise Unreadable(None, f"{why}. Check it in parts, or give kubematrix {MEMORY_PER_BYTE} times its size.")
-    return content
+def _name(path: Path | None) -> str:
+    return _display(path) if path else STANDARD_INPUT
 
 
 def _display(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from dataclasses import replace
 from functools import cache
@@ -29,6 +30,7 @@ def build(folder: Path) -> Reading:
             reading = read_text(output_of([program, "build", wrapper]), str(folder))
         except RenderFailed as failure:
             cause = str(failure).rpartition("must resolve to a file': ")[2]
+            cause = re.sub(r"(literal sources|env source files).*", r"one of its \1 is faulty", cause)  # it quotes them
             why = f"kustomize can't build it: {cause}. Fix that, or pipe in the output of your own build."
             return Reading(problems=[Remark(str(folder), None, why)])
     written_in = cache(lambda file: read([file]).manifests)

@@ -2,7 +2,6 @@
 
 import math
 import time
-from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,14 @@ from kubematrix.client.crds import wait_served
 from kubematrix.client.discovery import Discovery, Resource
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
-from kubematrix.manifests.prepare import CALL_A_POD, install_order, without_server_fields
+from kubematrix.manifests.prepare import CALL_A_POD, install_order
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import InputError
 from kubematrix.model.objects import ObjectRef
 from kubematrix.model.versions import Version
+from kubematrix.output.words import counted
 from kubematrix.testing import templates
-from kubematrix.upgrade import images, secrets
+from kubematrix.upgrade import exports, images, secrets
 
 _RETRY_SECONDS = 20
 
@@ -76,7 +76,7 @@ def bundled(template: str, version: Version, **values: Any) -> list[Item]:
 
 def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bool) -> Workloads:
     loaded = {image for archive in archives for image in images.images_in(archive)}
-    items = [Item(manifest.ref.place, deepcopy(without_server_fields(manifest))) for manifest in manifests]
+    items = [Item(manifest.ref.place, body) for manifest, body in exports.for_a_new_cluster(manifests)]
     replaced = sorted({image for item in items for image in images.fit(item.body, loaded)})
     if replaced and not stand_in:
         raise InputError(
@@ -84,6 +84,8 @@ def from_manifests(manifests: list[Manifest], archives: list[Path], stand_in: bo
             "Add --stand-in-images, or give each image with --image-archive."
         )
     workloads = Workloads([], replaced)
+    if left_out := len(manifests) - len(items):
+        workloads.notes.append(f"The cluster makes its own in place of {counted(left_out, 'exported object')}.")
     for item in items:
         if isinstance(metadata := item.body.get("metadata"), dict):  # no owner can have that uid in a new cluster
             metadata.pop("ownerReferences", None)
