@@ -3,6 +3,7 @@
 import base64
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from kubematrix.assess import usage
 from kubematrix.assess.answers import from_answers
 from kubematrix.assess.inventory import Inventory
+from kubematrix.assess.live import LiveCluster
 from kubematrix.assess.rehearsed import from_rehearsal
 from kubematrix.assess.results import NotChecked
 from kubematrix.assess.route import plan
@@ -23,6 +25,7 @@ from kubematrix.check.ignores import Ignores
 from kubematrix.check.results import Finding as Fault
 from kubematrix.cli import main
 from kubematrix.client.discovery import Resource
+from kubematrix.client.reply import Reply
 from kubematrix.manifests import Manifest, Reading, read
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.model.spec import Setup
@@ -311,6 +314,34 @@ def test_a_client_is_told_from_the_control_plane_and_from_a_past_one(verb, scope
     newest = {("policy", "podsecuritypolicies"): POLICIES}
     found = usage.callers(page(5), page(later), newest, route("1.24", "1.25"), bundled_breaking())
     assert [one.severity for one in found] == severities
+
+
+@pytest.mark.parametrize(("start", "kinds"), [("1.21", []), ("1.22", ["EndpointSlice"])])
+def test_the_watches_of_kubernetes_1_21_itself_are_no_clients(start, kinds):
+    served = {
+        "discovery.k8s.io/v1": "EndpointSlice",
+        "networking.k8s.io/v1": "Ingress",
+        "extensions/v1beta1": "Ingress",
+    }
+    plurals = {"EndpointSlice": "endpointslices", "Ingress": "ingresses"}
+    pages = {
+        f"/apis/{api}": {"resources": [{"name": plurals[kind], "kind": kind, "namespaced": True, "verbs": ["list"]}]}
+        for api, kind in served.items()
+    }
+    pages["/apis"] = {"groups": [{"name": api.split("/")[0], "versions": [{"groupVersion": api}]} for api in served]}
+
+    def get(path, **_):
+        return Reply("GET", path, 200, {}, json.dumps(pages.get(path, {"resources": []})).encode())
+
+    live = LiveCluster(Mock(**{"quiet.get": get}), Version.parse(start))
+    assert (list(live.objects()), live.avoided) == ([], [])
+    watch = 'verb="WATCH",scope="cluster"'
+    page = "".join(
+        f'apiserver_longrunning_gauge{{group="{group}",resource="{plural}",version="v1beta1",{watch}}} 1\n'
+        for group, plural in (("discovery.k8s.io", "endpointslices"), ("extensions", "ingresses"))
+    )
+    found = usage.callers(page, page, live.newest, route(start, "1.25"), bundled_breaking())
+    assert [one.object.kind for one in found] == kinds
 
 
 @pytest.mark.parametrize(("count", "kinds"), [(0, []), (2, ["Finding"]), (-1, ["NotChecked"])])

@@ -115,10 +115,11 @@ class Inventory:
             self.by_kind[manifest.kind].append(replace(manifest, body=manifest.body | {"metadata": metadata}))
 
     def _match(self, manifest: Manifest, *, only_flags: bool = False) -> None:
-        for hit in bundled_breaking().hits(manifest.body):
+        body = manifest.body | {"metadata": without(manifest.metadata, ("managedFields",))}  # slow to search
+        for hit in bundled_breaking().hits(body):
             if hit.names or not only_flags:
                 self._record(hit, manifest, "flags" if hit.names else manifest.source)
-        for command in components.wrapped_commands(manifest.body):
+        for command in components.wrapped_commands(body):
             for hit in bundled_breaking().hits(command):
                 self._record(hit, manifest, "flags")
         for file in components.files_in(manifest) if manifest.kind == "ConfigMap" else ():

@@ -17,6 +17,7 @@ _Called = tuple[str, str, str]
 """A group, a version and a plural."""
 _OPEN_REQUESTS = ("apiserver_longrunning_requests", "apiserver_longrunning_gauge")
 _STARTED = "process_start_time_seconds"
+_OLD_SLICES = Resource("discovery.k8s.io/v1beta1", "EndpointSlice", "endpointslices", True)
 _STORED = ("apiserver_resource_objects", "apiserver_storage_objects", "etcd_object_counts")
 _FIND_THE_CLIENT = "Upgrade the client. The audit log names it, in entries with the annotation k8s.io/deprecated."
 
@@ -27,6 +28,8 @@ def callers(
     """`earlier` and `later` are two readings of /metrics. A client that acts between them is still there."""
     if metric_samples(earlier, _STARTED) != metric_samples(later, _STARTED):  # two servers behind one address
         earlier = later
+    if route.start.minor == "1.21":  # its kube-proxy was not yet moved to v1
+        newest = {**newest, ("discovery.k8s.io", "endpointslices"): _OLD_SLICES}
     totals, before = (_calls(text, ("apiserver_request_total",), newest) for text in (later, earlier))
     watching = _calls(later, _OPEN_REQUESTS, newest)
     deprecated = metric_samples(later, "apiserver_requested_deprecated_apis")
