@@ -114,6 +114,8 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
     message, remedy = fault.message if fault.field == "apiVersion" else str(fault), fault.remedy
     if fault.verdict == "rejected" and severity == "warning" and fault.about == "object":
         message = f"{message.rstrip('.')}. The stored object stays, but can't be created again."
+    if fault.about in ("pods", "claims"):
+        remedy = remedy or "Change the template, or the rule of its namespace that the message names."
     if fault.verdict == "not-served" and manifest.source == "helm-release":
         remedy = f"{remedy or ''} {_OF_A_RELEASE}".strip()
     topic = fault.behaviour or f"{fault.about} {fault.field or fault.message}"

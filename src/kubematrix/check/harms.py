@@ -61,9 +61,9 @@ def _overlap(field: str, other: str) -> bool:
 
 
 class Harms:
-    def __init__(self, breaking: Breaking, gates: Mapping[str, bool], oldest: Version) -> None:
-        """What merely works differently is reported only where it did not on `oldest`."""
-        self._breaking, self._gates, self._oldest = breaking, gates, oldest
+    def __init__(self, breaking: Breaking, gates: Mapping[str, bool]) -> None:
+        """What merely works differently from an earlier version is no fault on this one. `assess` tells of that."""
+        self._breaking, self._gates = breaking, gates
 
     def add_to(self, findings: list[Finding], manifest: Manifest, version: Version) -> list[Finding]:
         hits = self._breaking.hits(manifest.body)
@@ -74,8 +74,7 @@ class Harms:
     def _unanswered(self, manifest: Manifest, hits: list[Hit]) -> Iterator[Finding]:
         for hit in hits:
             behaviour = hit.behaviour
-            is_new = not behaviour.timeline.has_arrived(self._oldest, self._gates)
-            if behaviour.harm in ("stops", "may-stop") or (behaviour.harm == "differs" and is_new):
+            if behaviour.harm in ("stops", "may-stop"):
                 verdict: Verdict = "rejected" if surely_stops(behaviour, self._gates) else "warned"
                 gate = behaviour.timeline.gate or next(iter(behaviour.covers), None)
                 known = {"behaviour": behaviour.id, "remedy": behaviour.remedy, "gate": gate}

@@ -84,7 +84,7 @@ def check_existing(
     except ApiError as error:
         raise ClusterError(f"the check on {version} was aborted: {error}") from None
     checked = Checked(versions=[str(version)])
-    Entries(manifests, Harms(bundled_breaking(), {}, version), ignores).add(judged, checked)
+    Entries(manifests, Harms(bundled_breaking(), {}), ignores).add(judged, checked)
     return checked
 
 
@@ -142,7 +142,7 @@ def _check_all(
     ignores: Ignores | None = None,
 ) -> Checked:
     outcomes = judge_on(pool, backend, specs, manifests, namespace, charts)
-    harms = Harms(bundled_breaking(), specs[0].setup.gates, min(spec.version for spec in specs))
+    harms = Harms(bundled_breaking(), specs[0].setup.gates)
     whole, entries = Checked(versions=[spec.release for spec in specs]), Entries(manifests, harms, ignores)
     for judged in outcomes:
         entries.add(judged, whole)

@@ -51,7 +51,7 @@ class Serving:
         if is_built_in(group):
             return f"{fact} This version has no such kind, or has it switched off (see --k8s-feature-gates)."
         if vendor := next((name for name, groups in _VENDORS.items() if re.fullmatch(groups, group)), None):
-            return f"{fact} It is {vendor}'s own API. Check it on your cluster, with --k8s-backend existing."
+            return f"{fact} It is {vendor}'s own API. Try it on your cluster: check --k8s-backend existing."
         return f"{fact} Its CustomResourceDefinition (CRD) is missing: add the file that holds it to the paths."
 
     def successor(self, group: str, kind: str) -> str | None:

@@ -166,7 +166,7 @@ def _is_template(path: Path) -> bool:
 
 def _read_file(path: Path | None, text: str | Unreadable, named: bool, reading: Reading) -> None:
     name = _name(path)
-    parsed = _parse(text) if isinstance(text, str) else [text]
+    parsed: list[Document | Unreadable] = _parse(text) if isinstance(text, str) else [text]
     documents = [entry for entry in parsed if isinstance(entry, Document)]
     if len(documents) == len(parsed) and (why := _why_no_manifest(path, documents)):
         if not documents and (path is None or path.is_fifo()):
