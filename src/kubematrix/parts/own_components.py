@@ -178,7 +178,7 @@ def own_apiserver(
 
 
 @contextmanager
-def own_controller_manager(cluster: Cluster, server: OwnApiServer, flags: Mapping[str, str]) -> Iterator[None]:
+def own_controller_manager(cluster: Cluster, server: RunningApiServer, flags: Mapping[str, str]) -> Iterator[None]:
     """A controller manager for the test's own API server. Name the few controllers that it needs in `flags`."""
     with _Programs(cluster) as programs:
         standard = {
