@@ -13,6 +13,7 @@ STUBBORN = "trap 'touch /tmp/asked' TERM; until [ -e /tmp/stop ]; do sleep 1; do
     default="1.25",
     stable="1.28",
     wants_node=True,
+    follows="control-plane",  # an older kubelet heeds the field with its gate off
     docs="https://kep.k8s.io/2238",
     seconds=10,
 )

@@ -9,6 +9,7 @@ from .pod_level import MIB
     default="1.34",
     also_gates="InPlacePodVerticalScaling",
     needs="node",
+    follows="control-plane",  # the kubelet of 1.33 can do it already
     docs=resizing.DOCS,
     seconds=8,
 )
@@ -30,7 +31,7 @@ def test_resize_memory_down(namespace, observed):
     if reply.refused("spec", "memory limits cannot be decreased"):
         return observed.absent("it is refused unless the container may be restarted for it")
     if reply.refused("spec", "without support for resize"):
-        return observed.absent(resizing.OLD_NODE)
+        pytest.skip("needs a kubelet that resizes pods, as those from 1.33 do")
     reply.require()
     namespace.until("the container's limit to follow", limit, lambda found: found == 56 * MIB)
     assert namespace.exec("a", "test -e /tmp/mark").ok, "it is a new container"

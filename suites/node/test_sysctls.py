@@ -60,11 +60,13 @@ def test_safe_sysctls(cluster, observed, sysctls):
     return observed.present()
 
 
-@pytest.mark.behaviour("node/sysctl-slash-names", default="1.25", wants_node=True, docs=DOCS, seconds=4)
+@pytest.mark.behaviour(
+    "node/sysctl-slash-names", default="1.25", wants_node=True, follows="control-plane", docs=DOCS, seconds=4
+)
 def test_sysctl_slash_names(cluster, observed):
     """A sysctl that is named with slashes MUST be set, as one with dots is.
 
-    Pod Security's levels know only the names with dots.
+    Pod Security's levels know only the names with dots. Kubelets took such names before the API server did.
     """
     namespace = cluster.new_namespace({ENFORCE: "privileged"})
     pod = pod_setting(namespace, "slashes", {"net/ipv4/ip_local_port_range": "20011 50021"})
