@@ -278,6 +278,42 @@ def answered(body, start, end):
     return list(from_answers(route("1.24", "1.25"), before, [after], bundled_breaking()))
 
 
+@pytest.mark.parametrize(
+    ("field", "severity"), [("spec.template.spec.hostAliases[0].ip", "blocker"), ("spec.strategy.type", "warning")]
+)
+def test_a_stored_template_that_is_newly_refused_stops_its_pods(field, severity):
+    found = answered(stored(workload("a")), Fault("warned", 1, "x", "old"), Fault("rejected", 1, field, "Invalid"))
+    assert [one.finding.severity for one in found] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("runtime", "socket", "expected"),
+    [
+        ("docker://20.10.7", "/var/run/dockershim.sock", [("blocker", "1.24", "skew")]),
+        ("docker://20.10.7", "", [("warning", "1.24", "skew")]),
+        ("docker://20.10.7", "unix:///var/run/cri-dockerd.sock", []),
+        ("containerd://1.5.13", "", [("blocker", "1.26", "skew")]),
+        ("containerd://1.6.2", "", []),
+    ],
+)
+def test_a_runtime_that_the_upgraded_kubelet_cannot_use(runtime, socket, expected):
+    node = thing("v1", "Node", "a", status={"nodeInfo": {"containerRuntimeVersion": runtime}})
+    node = stored(node, annotations={"kubeadm.alpha.kubernetes.io/cri-socket": socket})
+    assert brief(judged("1.23", "1.26", node)) == expected
+
+
+@pytest.mark.parametrize(("name", "count"), [("kubeadm-config", 0), ("my-installer", 1)])
+def test_kubeadm_rewrites_its_own_stored_configuration(name, count):
+    text = "{apiVersion: kubeadm.k8s.io/v1beta2, kind: ClusterConfiguration}"
+    assert len(judged("1.21", "1.27", stored(thing("v1", "ConfigMap", name, data={"a": text}))).findings) == count
+
+
+def test_a_static_pods_variables_are_its_settings():
+    container = {"command": ["kube-apiserver"], "env": [{"name": "GODEBUG", "value": "x509ignoreCN=0"}]}
+    pod = owned(thing("v1", "Pod", "a", spec={"containers": [container]}), "Node", "n")
+    assert [one.behaviour for one in judged("1.22", "1.23", pod).findings] == ["auth/webhook-cn-escape-hatch-removed"]
+
+
 def test_a_misspelt_field_is_wrong_already():
     dropped = Fault("dropped", 1, "spec.replcas", "unknown field, which the server drops")
     (found,) = answered(workload("a"), dropped, Fault("rejected", 1, "spec.replcas", "unknown field"))

@@ -47,6 +47,11 @@ def test_missing_field(cluster): cluster.get("Namespace", "default")["status"]["
 @row("never")
 def test_never(namespace): namespace.wait("ConfigMap", "never", seconds=0.1)
 
+@row("gateway-timeout")
+def test_gateway_timeout(namespace):
+    from dataclasses import replace
+    replace(namespace.try_create({"kind": "ConfigMap", "metadata": {"name": "a"}}), status=504).require()
+
 @row("late-prerequisite")
 def test_late_prerequisite(namespace): namespace.wait("ConfigMap", "never", seconds=0.1, judged=False)
 
@@ -85,6 +90,7 @@ OUTCOMES = {
     "crash": "error",
     "missing-field": "fail",
     "never": "fail",
+    "gateway-timeout": "error",
     "late-prerequisite": "error",
     "starved-runtime": "error",
     "lacking": "not-run",

@@ -13,6 +13,7 @@ from kubematrix.catalogue.breaking import Breaking
 from kubematrix.check import results as check
 from kubematrix.check.entries import Judged, identities
 from kubematrix.check.harms import with_remedy
+from kubematrix.check.offspring import POD_TEMPLATES
 from kubematrix.check.replies import UNKNOWN_FIELD
 from kubematrix.client.discovery import is_built_in
 from kubematrix.manifests import Manifest, records
@@ -50,13 +51,12 @@ def from_answers(
     for key, _, _ in _faults(before) if before else ():
         if key in troubles:
             troubles[key].was_there = True
-    known = {behaviour.id: behaviour for behaviour in breaking.behaviours}
     unknown: Counter[tuple[str, str]] = Counter()
     for trouble in troubles.values():
         hits = breaking.hits(trouble.manifest.body)
         arrived = [hit for hit in hits if hit.behaviour.timeline.has_arrived(trouble.versions[0], route.gates)]
         own_advice, trouble.fault = trouble.fault.remedy, with_remedy(trouble.fault, arrived)
-        behaviour = known.get(trouble.fault.behaviour or "")
+        behaviour = breaking.by_id.get(trouble.fault.behaviour or "")
         if behaviour and not before:
             trouble.was_there = route.has_already(behaviour)
         if trouble.was_there and along[-1].version not in trouble.versions:
@@ -102,8 +102,16 @@ def _severity(trouble: _Trouble, *, has_successor: bool) -> Severity | None:
     if fault.about in ("pods", "claims"):  # a live cluster may exempt what ours refuses
         return "warning" if trouble.was_there and is_in_a_cluster else "blocker"
     if is_in_a_cluster:  # it is there, so a refusal by the first release shows only that our server is set up otherwise
-        return None if trouble.was_there else "warning"
+        return None if trouble.was_there else "blocker" if _refuses_its_pods(trouble) else "warning"
     return "warning" if fault.verdict == "dropped" else "blocker"
+
+
+def _refuses_its_pods(trouble: _Trouble) -> bool:
+    """A stored workload is never validated again, but each pod that is made from its template is."""
+    template, fault = POD_TEMPLATES.get(trouble.manifest.kind), trouble.fault
+    if not template or fault.verdict != "rejected" or fault.message.startswith(UNKNOWN_FIELD):
+        return False
+    return (fault.field or "").startswith(".".join((*template, "spec")))
 
 
 def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | None, route: Route) -> Candidate:
@@ -114,6 +122,8 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
     message, remedy = fault.message if fault.field == "apiVersion" else str(fault), fault.remedy
     if fault.verdict == "rejected" and severity == "warning" and fault.about == "object":
         message = f"{message.rstrip('.')}. The stored object stays, but can't be created again."
+    elif trouble.manifest.is_stored and fault.about == "object" and _refuses_its_pods(trouble):
+        message = f"{message.rstrip('.')}. The stored object stays, but its new pods are refused."
     if fault.about in ("pods", "claims"):
         remedy = remedy or "Change the template, or the rule of its namespace that the message names."
     if fault.verdict == "not-served" and manifest.source == "helm-release":

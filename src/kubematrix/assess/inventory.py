@@ -20,6 +20,7 @@ from kubematrix.model.affects import ApiVersion
 from kubematrix.model.objects import ObjectRef
 from kubematrix.model.shapes import mapping
 
+CRI_SOCKET = "kubeadm.alpha.kubernetes.io/cri-socket"
 _LOOKED_AT = (
     *("Node", "Namespace", "Service", "PodDisruptionBudget", "HorizontalPodAutoscaler", "CustomResourceDefinition"),
     *("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"),
@@ -29,6 +30,7 @@ _NOT_SENT_IF_STORED = ("ConfigMap", "Secret", "ServiceAccount", "Node")
 # Kubernetes may write these alone, but only as somebody's class, claim or template told it to.
 _ALWAYS_SOMEBODYS = ("PersistentVolume", "Secret", "Pod", *POD_TEMPLATES)
 _ACT_ON_OTHERS = ("Namespace", "LimitRange", "ResourceQuota", "CustomResourceDefinition")
+_SETTINGS = {"command", "args", "env"}
 
 
 class Affected(NamedTuple):
@@ -111,14 +113,16 @@ class Inventory:
         if pods := pods_of(manifest, manifest.namespace or self.namespace):
             self.pods.append(pods)
         if manifest.kind in _LOOKED_AT or (manifest.kind, manifest.name) == ("DaemonSet", "kube-proxy"):
-            metadata = without(manifest.metadata, ("managedFields", "annotations"))
+            metadata = without(manifest.metadata, ("managedFields",))
+            metadata["annotations"] = {CRI_SOCKET: mapping(metadata.get("annotations")).get(CRI_SOCKET, "")}
             self.by_kind[manifest.kind].append(replace(manifest, body=manifest.body | {"metadata": metadata}))
 
     def _match(self, manifest: Manifest, *, only_flags: bool = False) -> None:
         body = manifest.body | {"metadata": without(manifest.metadata, ("managedFields",))}  # slow to search
         for hit in bundled_breaking().hits(body):
-            if hit.names or not only_flags:
-                self._record(hit, manifest, "flags" if hit.names else manifest.source)
+            is_setting = hit.names or (only_flags and not _SETTINGS.isdisjoint(hit.place))
+            if is_setting or not only_flags:
+                self._record(hit, manifest, "flags" if is_setting else manifest.source)
         for command in components.wrapped_commands(body):
             for hit in bundled_breaking().hits(command):
                 self._record(hit, manifest, "flags")
@@ -126,9 +130,12 @@ class Inventory:
             self._match_settings(manifest, file)
 
     def _match_settings(self, holder: Manifest, file: Object) -> None:
+        # Each `kubeadm upgrade` writes its own ConfigMap anew, in its newest format.
+        is_rewritten = holder.is_stored and (holder.kind, holder.name) == ("ConfigMap", "kubeadm-config")
         for subject in components.subjects_of(file):
             for hit in bundled_breaking().hits(subject):
-                self._record(hit if subject is holder.body else hit._replace(place=()), holder, "flags")
+                if not (is_rewritten and hit.place == ("apiVersion",)):
+                    self._record(hit if subject is holder.body else hit._replace(place=()), holder, "flags")
 
     def _match_traces(self, manifest: Manifest) -> None:
         """For the minors that have no server."""

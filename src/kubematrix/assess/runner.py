@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from kubematrix.assess import answers, budgets, topics, usage, versions, webhooks
+from kubematrix.assess import answers, budgets, runtimes, topics, usage, versions, webhooks
 from kubematrix.assess.inventory import Inventory
 from kubematrix.assess.live import LiveCluster
 from kubematrix.assess.results import Assessment, Finding, Ignored, NotChecked
@@ -75,6 +75,7 @@ def assess(
     result.findings = [
         *topics.distinct(candidates),
         *versions.skew(inventory, route),
+        *runtimes.unusable(inventory, route),
         *versions.stored_versions(inventory),
         *budgets.blocked_drains(inventory),
         *webhooks.deadlocks(inventory, sees_all=sees_all),

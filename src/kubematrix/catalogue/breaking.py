@@ -25,7 +25,8 @@ class Breaking:
     """The rules, sorted by what they can match, as most objects concern few of them."""
 
     def __init__(self, behaviours: Iterable[Behaviour]) -> None:
-        self.behaviours = [behaviour for behaviour in behaviours if behaviour.affects]
+        self.by_id = {behaviour.id: behaviour for behaviour in behaviours}
+        self.behaviours = [behaviour for behaviour in self.by_id.values() if behaviour.affects]
         self._by_kind: dict[str, list[tuple[Behaviour, ObjectsWith | ApiVersion]]] = defaultdict(list)
         self._of_pods: list[tuple[Behaviour, PodsWith]] = []
         self._of_programs: list[tuple[Behaviour, affects.Flags | affects.Gates]] = []

@@ -217,6 +217,8 @@ class Attempt:
 
 
 def _is_late(error: BaseException) -> bool:
+    if isinstance(error, ApiError):  # the server's own deadline, or etcd's
+        return error.reply.status == 504 or "etcdserver: request timed out" in error.reply.message
     return isinstance(error, subprocess.TimeoutExpired) or (isinstance(error, WaitExpired) and not error.judged)
 
 
