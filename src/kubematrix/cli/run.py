@@ -54,4 +54,5 @@ def suite_arguments() -> list[str]:
         f"--confcutdir={suites}",
         f"--override-ini=cache_dir={cache_folder('pytest')}",
         "--tb=short",
+        "-pno:asyncio",  # where it is installed, each process would warn that it has no configuration
     ]
