@@ -131,7 +131,7 @@ def test_check_finds_its_templates_and_the_examples_rule(installed, tmp_path, ca
 def test_the_example_passes(installed, tmp_path, cache):
     project = shutil.copytree(ROOT / "examples/greeting-operator", tmp_path / "project")
     done = run([installed / "pytest", "--k8s-version", "1.34", "--k8s-backend", "native", "-n", "3"], project)
-    assert (done.status, list(done.cells.values())) == (0, ["present"] * 3), done
+    assert (done.status, list(done.cells.values())) == (0, ["present"] * 4), done
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from kubernetes.client import AppsV1Api
 from kubematrix.testing import dig
 
 
-def served_message(namespace):
+def served(namespace, path=""):
     namespace.wait(
         "Greeting",
         "hello",
@@ -14,16 +14,32 @@ def served_message(namespace):
         "to be reconciled",
     )
     namespace.wait_rollout("Deployment", "hello")
-    with namespace.port_forward(namespace.ready_pod("Service", "hello"), 8080) as port:
-        return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}", timeout=30).read().decode()
+    with namespace.forward_service("hello") as port:
+        return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/{path}", timeout=30).read().decode()
 
 
-def test_serves_the_current_message(operator, namespace):
+def test_serves_the_current_message_and_keeps_the_earlier_ones(operator, namespace):
     namespace.create("greeting.yaml", message="Hello")
-    assert served_message(namespace) == "Hello"
+    assert served(namespace) == "Hello"
 
     namespace.patch("Greeting", "hello", {"spec": {"message": "Goodbye"}})
-    assert served_message(namespace) == "Goodbye"
+    assert served(namespace) == "Goodbye"
+    assert served(namespace, "history") == "Hello\nGoodbye\n"
+    assert namespace.get("PersistentVolumeClaim", "hello")["status"]["phase"] == "Bound"
+
+
+def test_the_webhook_refuses_a_name_that_is_taken(operator, namespace):
+    namespace.create({"kind": "Service", "metadata": {"name": "hello"}, "spec": {"ports": [{"port": 80}]}})
+
+    def attempt():
+        return namespace.try_create("greeting.yaml", message="Hello", dry_run=True)
+
+    # The API server takes a moment to learn of a new webhook.
+    refusal = namespace.until("a refusal", attempt, lambda reply: not reply.ok)
+    assert "the name hello is taken by a Service" in refusal.message
+
+    namespace.delete("Service", "hello")
+    assert attempt().ok
 
 
 def test_the_greeting_owns_its_deployment(operator, cluster, namespace):

@@ -16,6 +16,7 @@ CONTAINERD_VERSION = "1.7.24"
 CONTAINERD_2_VERSION = "2.1.9"
 COREDNS_VERSION = "1.8.4"
 ETCD_VERSION = "3.5.16"
+HELM_VERSION = "4.2.0"
 IPTABLES_VERSION = "1.8.11"
 LIBSECCOMP_VERSION = "2.6.0"
 NFTABLES_VERSION = "1.1.3"
@@ -78,6 +79,10 @@ def traefik(version: str) -> Path:
     archive = f"traefik_v{version}_linux_{host.go_arch()}.tar.gz"
     release = from_github("traefik/traefik", version, archive, f"traefik_v{version}_checksums.txt", ["traefik"])
     return Pinned("traefik", version, [sources.from_conda("traefik", version), release]).folder() / "traefik"
+
+
+def helm() -> Path:
+    return from_conda("kubernetes-helm", "helm", HELM_VERSION)
 
 
 def from_conda(package: str, program: str, version: str | None = None) -> Path:

@@ -37,7 +37,13 @@ def run(options: Namespace) -> int:
         tell(f"Starting the control plane alone: {no_nodes}")
     for note in settings.notes:
         tell(f"kubematrix: {note}")
-    spec = Spec(release=column.version, nodes=nodes, node_release=column.node_version, setup=settings.setup)
+    spec = Spec(
+        release=column.version,
+        nodes=nodes,
+        node_release=column.node_version,
+        setup=settings.setup,
+        default_storage=True,
+    )
     with pool_for(given) as pool, pool.lease(backend, spec) as lease:
         cluster, instructions, lease.keep = lease.cluster, _instructions(lease.cluster), True
     if pool.problems:

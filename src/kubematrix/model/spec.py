@@ -77,6 +77,8 @@ class Spec(msgspec.Struct, frozen=True, kw_only=True):
     setup: Setup = Setup()
     sealed: bool = False
     """On kind: its nodes and pods can reach nothing outside it, not even a registry."""
+    default_storage: bool = False
+    """It has a default StorageClass that provisions, as a published image of kind has in any case."""
 
     @property
     def version(self) -> Version:

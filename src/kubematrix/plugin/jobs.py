@@ -72,6 +72,7 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
         nodes=nodes,
         setup=setup,
         sealed=column.backend == "kind" and not declared.behaviour.test,
+        default_storage=column.backend != "existing" and bool(declared.behaviour.test),
     )
     return Job(
         nodeid=nodeid,

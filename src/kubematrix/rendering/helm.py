@@ -15,7 +15,7 @@ from kubematrix.manifests import Manifest, Reading, Remark, read
 from kubematrix.manifests.sources import read_text
 from kubematrix.rendering.programs import RenderFailed, output_of
 
-VERSION = "4.2.0"
+VERSION = tools.HELM_VERSION
 CHART = "the chart "
 """How the origin of a chart's object begins."""
 _TEMPLATE = "postrenderer.helm.sh/postrender-filename"

@@ -13,6 +13,7 @@ from kubematrix.model.known import KnownBug
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
 from kubematrix.testing.cluster import Cluster
+from kubematrix.testing.host_service import HostService
 from kubematrix.testing.machines import Machine
 from kubematrix.testing.namespace import Namespace
 from kubematrix.testing.observed import Observed
@@ -26,6 +27,7 @@ __all__ = [
     "Field",
     "Flags",
     "Gates",
+    "HostService",
     "KnownBug",
     "Machine",
     "Namespace",

@@ -1,5 +1,6 @@
 """The `cluster` fixture: one test's view of a cluster that many tests share."""
 
+import inspect
 import os
 import re
 import secrets
@@ -42,6 +43,7 @@ class Cluster(Objects):
     def __init__(self, context: Context) -> None:
         super().__init__(context, None)
         self._access = context.running.access
+        self.name, self.backend = self._access.name, self._access.backend
         self.version = self._access.spec.version
         """For your own tests. A behaviour never branches its verdict on it."""
         self.kubeconfig = Path(self._access.kubeconfig)
@@ -116,6 +118,7 @@ class Cluster(Objects):
 
         def work() -> once.Done:
             lasting = Context(ours.running, ours.api, ours.discovery, ours.template_folders)
+            lasting.outlives_closers = not inspect.isgeneratorfunction(set_up)
             lasting.namespaces += ours.shared_namespaces
             lasting.witness, lasting.enclosed, lasting.pod_users = ours.witness, ours.enclosed, ours.pod_users
             guard = self.api.guard

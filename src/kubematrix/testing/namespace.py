@@ -3,8 +3,9 @@
 import math
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any
 
 from kubematrix.client import streams
@@ -12,7 +13,9 @@ from kubematrix.client.reply import Object, condition, dig, has_condition
 from kubematrix.client.streams import Output
 from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.deadlines import scaled
-from kubematrix.model.errors import ClusterError, InputError, unknown_choice
+from kubematrix.model.errors import ClusterError, InputError, NotRun, unknown_choice
+from kubematrix.model.needs import unmet
+from kubematrix.testing.host_service import HostService
 from kubematrix.testing.objects import WAIT_SECONDS, Context, Objects
 from kubematrix.testing.rollouts import is_rolled_out
 from kubematrix.testing.templates import merged
@@ -137,6 +140,66 @@ class Namespace(Objects):
         """Within `with`, the port that it yields on 127.0.0.1 leads to this port of the pod."""
         self._context.witness.saw_effect = True
         return streams.forward(self.api, self.path("Pod", pod), port)
+
+    def forward_service(
+        self, name: str, port: int | str | None = None, *, seconds: float = WAIT_SECONDS
+    ) -> AbstractContextManager[int]:
+        """Within `with`, the port that it yields on 127.0.0.1 leads to the Service's own address, once that answers."""
+        from kubematrix.testing import bridges
+
+        address = bridges.service_address(self.wait("v1/Service", name, seconds=seconds), port)
+        return bridges.forward(self._context, self, f"the Service {name}", address, seconds)
+
+    def forward_node_port(
+        self, name: str, port: int | str | None = None, *, node: str | None = None, seconds: float = WAIT_SECONDS
+    ) -> AbstractContextManager[int]:
+        """As `forward_service`, to the node port that belongs to the Service's `port`, on this node or the first."""
+        from kubematrix.testing import bridges
+
+        address = bridges.node_address(self._context, self.wait("v1/Service", name, seconds=seconds), port, node)
+        return bridges.forward(self._context, self, f"the node port of the Service {name}", address, seconds)
+
+    def host_service(
+        self,
+        name: str,
+        port: int | None = None,
+        *,
+        service_port: int = 443,
+        folder: str | Path | None = None,
+        hosts: Sequence[str] = (),
+    ) -> HostService:
+        """A Service that leads to `port` of this host's loopback, or to a free one, until the test ends.
+
+        A certificate for the Service's names, and for `hosts`, is written into `folder` or a temporary one.
+        """
+        from kubematrix.testing import bridges
+
+        return bridges.host_service(self._context, self, name, port, service_port, folder, hosts)
+
+    def install_chart(
+        self,
+        chart: str | Path,
+        *values: Mapping[str, Any] | str | Path,
+        name: str | None = None,
+        flags: Sequence[str] = (),
+        wait: bool = True,
+        seconds: float = WAIT_SECONDS,
+    ) -> str:
+        """Installs or upgrades a Helm chart, with values from dicts and files, and returns the release's name.
+
+        `flags` are further ones of `helm upgrade`, as "--version=1.2.3". A new release ends with the test.
+        """
+        from kubematrix.testing import charts
+
+        if reason := unmet(["cluster-changes"], self._context.running.access.lacks, 0):  # we can't see what it makes
+            raise NotRun(reason)
+        beside = self._beside_test(chart)
+        source = str(beside.absolute() if beside.exists() else chart)
+        name = name or charts.release_name(source)
+        layers = [self._beside_test(one) if isinstance(one, str | Path) else one for one in values]
+        with self._on_pods(False):
+            charts.install(self._context, self.name, name, source, layers, [*["--wait"] * wait, *flags], seconds)
+        return name
 
     @contextmanager
     def _on_pods(self, judged: bool, name: str | None = None) -> Iterator[None]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kubematrix.backends.base import OWNER_LABEL, RunningCluster
 from kubematrix.client.api import Api
@@ -18,6 +18,9 @@ from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.model.errors import InputError
 from kubematrix.testing import templates
 from kubematrix.testing.witness import Witness
+
+if TYPE_CHECKING:
+    from kubematrix.testing.gateways import Gateway
 
 T = TypeVar("T")
 Manifest = Object | str | Path
@@ -52,6 +55,10 @@ class Context:
     """By namespace: the uid for our pods, where the cluster prescribes one."""
     avoids_deprecated: bool = False
     """On a cluster that it may not change, the test calls no API that may be deprecated."""
+    gateway: "Gateway | None" = None
+    """Its way into the cluster's network, once it has needed one."""
+    outlives_closers: bool = False
+    """What it makes is to last longer than `closers`, which end with the first test."""
 
     def events_in(self, namespace: str, reason: str | None = None) -> list[Object]:
         """Read for a diagnosis, so the request stays out of the evidence."""

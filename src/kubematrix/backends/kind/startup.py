@@ -12,12 +12,13 @@ from pathlib import Path
 import msgspec
 import yaml
 
+from kubematrix.backends import storage
 from kubematrix.backends.kind import config
 from kubematrix.backends.kind.cluster import KindCluster
 from kubematrix.client.endpoint import Credentials
 from kubematrix.client.reply import Object, dig, has_condition
 from kubematrix.client.waiting import WaitExpired, poll
-from kubematrix.files import write_atomically
+from kubematrix.files import data_file, write_atomically
 from kubematrix.model.errors import ClusterError
 
 CREATE_SECONDS = 600
@@ -68,6 +69,8 @@ class Startup:
 
     def finish(self, workload: Path) -> None:
         self._prepare_nodes()
+        if self._spec.default_storage:
+            self._provide_storage()
         self._tune_dns()
         self._admit_balancers()
         if operations := config.proxy_operations(self._spec):
@@ -114,6 +117,20 @@ class Startup:
             pods = self._spec.setup.flags.get("controller-manager", {}).get("cluster-cidr", _POD_RANGE).split(",")[0]
             for node in nodes:
                 engine.run("exec", node, "sh", f"{config.MOUNT}/seal", pods, *addresses)
+
+    def _provide_storage(self) -> None:
+        """An image without a provisioner gets the in-tree one from kind, in whose directories only root can write."""
+        api, engine, name = self._cluster.api.quiet, self._cluster.engine, self._cluster.access.name
+        if self._get(path := f"{storage.CLASSES}/{storage.NAME}").get("provisioner") != "kubernetes.io/host-path":
+            return
+        api.request("DELETE", path)
+        storage.create_default_class(api)
+        kubeconfig = engine.output("exec", f"{name}-control-plane", "cat", "/etc/kubernetes/admin.conf")
+        write_atomically(self._folder / "node/admin.conf", kubeconfig, mode=0o600)
+        write_atomically(self._folder / "node/local-volumes", data_file("kind-node/local-volumes").read_bytes())
+        for node in engine.nodes(name):
+            script = ["sh", f"{config.MOUNT}/local-volumes", storage.PROVISIONER, node]
+            engine.run("exec", "--detach", f"--env=KUBECONFIG={config.MOUNT}/admin.conf", node, *script)
 
     def _tune_dns(self) -> None:
         """One replica, probed every second: with kubeadm's settings, DNS is ready up to 10 s after it serves."""

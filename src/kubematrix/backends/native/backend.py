@@ -172,13 +172,14 @@ class NativeBackend(Backend):
         write_credentials(layout, spec)
         for name, content in spec.setup.files.items():
             layout.write(f"files/{name}", content)
+        python = os.path.realpath(sys.base_prefix) if spec.default_storage else None  # it runs the provisioner
         settings = {
             "isolated": layout.isolated,
             "port": layout.api_port,
             "address": CONTROL_PLANE_ADDRESS,
             "cgroups": json.loads(details["cgroups"]),
             "busybox": str(tools.busybox()) if layout.isolated else None,
-            "visible": [*{str(cache_folder()), str(cache_path())}, *filter(None, [details["binaries"]])],
+            "visible": [*{str(cache_folder()), str(cache_path())}, *filter(None, [details["binaries"], python])],
         }
         details["guard"] = str(cluster.sandbox.launch(settings, listener))
 

@@ -1,8 +1,11 @@
 """How each component is run. The settings follow kubeadm's wherever that costs no time."""
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from kubematrix.backends import storage
 from kubematrix.backends.native.layout import CONTROL_PLANE_ADDRESS, POD_RANGE, SERVICE_RANGE, Layout, Node
 from kubematrix.backends.native.runtime import Runtime
 from kubematrix.binaries import tools
@@ -135,6 +138,14 @@ class Components:
         command = [str(tools.coredns()), "-conf", self._layout.write("config/Corefile", corefile)]
         return Process("coredns", command, self._env() | _ONE_THREAD)
 
+    def provisioner(self) -> Process:
+        # A copy, as the control plane can't see every directory of the host's.
+        script = Path(__file__).with_name("provisioner.py").read_text(encoding="utf-8")
+        command = [os.path.realpath(sys.executable), "-I", "-S", self._layout.write("config/provisioner.py", script)]
+        return Process(
+            "provisioner", [*command, storage.PROVISIONER, self._layout.server, self._layout.folder], _library_path()
+        )
+
     def containerd(self, node: Node) -> Process:
         network = {
             "cniVersion": "0.3.1",
@@ -244,6 +255,11 @@ class Components:
 
     def _pki(self, name: str) -> str:
         return self._layout.path(f"pki/{name}")
+
+
+def _library_path() -> dict[str, str]:
+    """Some builds of Python start only with it."""
+    return {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
 
 
 def _command(program: Path, flags: Flags) -> list[str]:

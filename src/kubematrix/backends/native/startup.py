@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from kubematrix.backends import storage
 from kubematrix.backends.kernel import containerd_version
 from kubematrix.backends.native.components import Components, Process
 from kubematrix.backends.native.control import Sandbox
@@ -46,6 +47,10 @@ class Startup:
         self.wait_for_apiserver()
         if self._spec.controllers:
             self.controllers()
+        if self._spec.default_storage:
+            storage.create_default_class(self._api)
+            if nodes:
+                self.spawn(self._components.provisioner())
         if nodes:
             self._prepare_objects(nodes)
             for node in nodes:

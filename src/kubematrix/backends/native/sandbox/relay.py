@@ -33,12 +33,17 @@ def _accept(listener: socket.socket, port: int, new_socket: NewSocket) -> None:
 def _carry(outer: socket.socket, port: int, new_socket: NewSocket) -> None:
     with outer, suppress(OSError), new_socket() as inner:
         inner.connect(("127.0.0.1", port))
-        for end in (outer, inner):
-            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        requests = threading.Thread(target=_copy, args=(outer, inner, socket.SHUT_WR), daemon=True)
-        requests.start()
-        _copy(inner, outer, socket.SHUT_RDWR)
-        requests.join()
+        join(outer, outer, inner)
+
+
+def join(incoming: socket.socket, outgoing: socket.socket, server: socket.socket) -> None:
+    """Carries a caller's bytes to the server, and the server's back, until the server has ended."""
+    for end in (outgoing, server):
+        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    requests = threading.Thread(target=_copy, args=(incoming, server, socket.SHUT_WR), daemon=True)
+    requests.start()
+    _copy(server, outgoing, socket.SHUT_RDWR)
+    requests.join()
 
 
 def _copy(source: socket.socket, target: socket.socket, ending: int) -> None:

@@ -1,0 +1,2 @@
+image: ""
+word: default

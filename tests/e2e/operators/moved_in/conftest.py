@@ -1,0 +1,1 @@
+from kubematrix.pytest_kind import kind_cluster  # noqa: F401
