@@ -10,7 +10,10 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from kubernetes import client, config, watch
+from kubernetes import config, watch
+
+# By name, as the package loads each on first use, for seconds that a webhook can't spare.
+from kubernetes.client import ApiException, AppsV1Api, CoreV1Api, CustomObjectsApi
 
 GREETINGS = {"group": "example.com", "version": "v1", "plural": "greetings"}
 SERVE = """cd /data; printf %s "$MESSAGE" > index.html; echo "$MESSAGE" >> history
@@ -46,7 +49,7 @@ def created(create, namespace, thing):
     """False if it exists already."""
     try:
         create(namespace, thing)
-    except client.ApiException as error:
+    except ApiException as error:
         if error.status != 409:
             raise
         return False
@@ -58,11 +61,11 @@ def reconcile(greeting, namespace, image):
     if greeting.get("status", {}).get("observedGeneration") == generation:
         return
     deployment, service, claim = children(greeting, image)
-    created(client.CoreV1Api().create_namespaced_persistent_volume_claim, namespace, claim)
-    created(client.CoreV1Api().create_namespaced_service, namespace, service)
-    if not created(client.AppsV1Api().create_namespaced_deployment, namespace, deployment):
-        client.AppsV1Api().patch_namespaced_deployment(name, namespace, deployment)
-    client.CustomObjectsApi().patch_namespaced_custom_object_status(
+    created(CoreV1Api().create_namespaced_persistent_volume_claim, namespace, claim)
+    created(CoreV1Api().create_namespaced_service, namespace, service)
+    if not created(AppsV1Api().create_namespaced_deployment, namespace, deployment):
+        AppsV1Api().patch_namespaced_deployment(name, namespace, deployment)
+    CustomObjectsApi().patch_namespaced_custom_object_status(
         **GREETINGS, namespace=namespace, name=name, body={"status": {"observedGeneration": generation}}
     )
 
@@ -71,7 +74,7 @@ def objection(greeting, namespace):
     """What no rule of a CRD can check, as it takes a look at another object."""
     name = greeting["metadata"]["name"]
     foreign = {"field_selector": f"metadata.name={name}", "label_selector": "!greeting"}
-    if client.CoreV1Api().list_namespaced_service(namespace, **foreign).items:
+    if CoreV1Api().list_namespaced_service(namespace, **foreign).items:
         return f"the name {name} is taken by a Service"
     return None
 
@@ -102,7 +105,7 @@ def main(namespace, image, webhook_port, certificates):
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # an orderly exit, at which coverage is saved
     config.load_config()
     serve_webhook(int(webhook_port), certificates)
-    greetings = client.CustomObjectsApi().list_namespaced_custom_object
+    greetings = CustomObjectsApi().list_namespaced_custom_object
     for event in watch.Watch().stream(greetings, **GREETINGS, namespace=namespace):
         if event["type"] in ("ADDED", "MODIFIED"):
             reconcile(event["object"], namespace, image)

@@ -33,11 +33,9 @@ class Digest(socketserver.StreamRequestHandler):
 
 
 class Teapot(BaseHTTPRequestHandler):
-    error_content_type, error_message_format = "text/plain", "%(explain)s"  # which the API server quotes
-
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_error(418, explain=f"the host heard {self.path}")
+        self.send_error(418 if self.path.startswith("/validate") else 404)
 
 
 @contextmanager
@@ -71,7 +69,7 @@ def call_through_the_api_server(cluster, namespace):
         metadata = {"name": namespace.name}
         cluster.create({"kind": "ValidatingWebhookConfiguration", "metadata": metadata, "webhooks": [webhook]})
         reply = cluster.until("a call", lambda: namespace.try_create(secret, dry_run=True), lambda reply: not reply.ok)
-    assert "the host heard /validate" in reply.message
+    assert "responded with the status code 418" in reply.message
 
 
 def test_the_cluster_reaches_the_host(way, cluster, namespace):
