@@ -128,9 +128,19 @@ class KindCluster:
         return yaml.safe_dump(config)
 
 
+def _start_a_system_pod(cluster: Cluster) -> None:
+    """Suites for kind count on a pod in kube-system that they can list. A native cluster's components are processes."""
+    system = cluster.in_namespace("kube-system")
+    needs_token = not cluster.version.at_least("1.24")
+    system.wait("ServiceAccount", "default", lambda found: not needs_token or found.get("secrets"), judged=False)
+    system.start(system.pod("kubematrix-idle", tolerations=[{"operator": "Exists"}]))
+
+
 @pytest.fixture(scope="session")
 def kind_cluster(session_cluster: Cluster) -> Iterator[KindCluster]:
     """As pytest-kind's. The tests that use it run once on each version, in their order."""
     session_cluster.require("cluster-changes")  # we can't see what kubectl does
+    if session_cluster.backend == "native" and session_cluster.offers("node"):
+        _start_a_system_pod(session_cluster)
     with tempfile.TemporaryDirectory(prefix="kubematrix-kind-") as folder:
         yield KindCluster(session_cluster, Path(folder))

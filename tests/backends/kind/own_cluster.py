@@ -4,6 +4,7 @@ import json
 
 import psutil
 import pytest
+import reaching
 
 from kubematrix.parts.cloud_provider import EXCLUDED
 from kubematrix.testing import Setup
@@ -76,6 +77,11 @@ def test_logs_and_programs(cluster):
         assert 'FLAG: --v="2"' in logs[f"proxy-{node}"]
         assert logs[f"kubelet-{node}"]
         assert node in cluster.run("kubectl", "get", "nodes").stdout
+
+
+def test_a_webhook_on_the_host_and_a_claim_on_the_worker(cluster, namespace):
+    reaching.call_through_the_api_server(cluster, namespace)
+    reaching.test_a_claim_without_a_class_gets_a_volume_until_it_is_deleted(cluster, namespace)
 
 
 def test_fails_on_a_sound_cluster(cluster):

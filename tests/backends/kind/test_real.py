@@ -72,9 +72,10 @@ def test_the_six_behaviours_pass_in_a_nightly_job(engine, tmp_path):
 
 def test_auto_starts_two_nodes_with_every_kind_of_setting(engine, tmp_path):
     shutil.copy(Path(__file__).with_name("own_cluster.py"), tmp_path / "test_own.py")
+    shutil.copy(ROOT / "tests/e2e/operators/reaching.py", tmp_path)
     done = run_pytest("test_own.py", "--k8s-version=1.34", "--k8s-strict", "-n0", cwd=tmp_path)
     cells = done.results["results"]
-    assert [cell["outcome"] for cell in cells] == ["pass"] * 6 + ["fail", "pass", "error"], done
+    assert [cell["outcome"] for cell in cells] == ["pass"] * 7 + ["fail", "pass", "error"], done
     assert cells[-1]["reason"].endswith("kubelet has died")
     assert [problem for problem in done.results["problems"] if "broke during its tests" in problem], done
     assert [cluster["backend"] for cluster in done.results["clusters"]] == ["kind"]

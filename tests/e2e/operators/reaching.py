@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 
 from kubematrix.model.errors import InputError
@@ -52,6 +53,10 @@ def serving(service, handler, *, tls=False):
             server.shutdown()
 
 
+def addresses_open_on_the_host():
+    return {one.laddr.ip for one in psutil.Process().net_connections("tcp") if one.status == psutil.CONN_LISTEN}
+
+
 def call_through_the_api_server(cluster, namespace):
     service = namespace.host_service("webhook")
     webhook = {
@@ -82,6 +87,7 @@ def test_the_cluster_reaches_the_host(way, cluster, namespace):
     call = "nc digest 7000 < /tmp/sent > /tmp/$n; head -c 64 /tmp/$n; wc -c < /tmp/$n"
     with serving(service, Digest):
         heard = namespace.exec("caller", f"for n in 1 2 3; do echo $({call}) & done; wait").stdout
+        assert addresses_open_on_the_host() == {"127.0.0.1"}
     assert heard.split() == [f"{sent}1000064"] * 3
     assert namespace.exec("caller", "nc digest 7000 < /dev/null").stdout == ""
     with pytest.raises(InputError, match=r"already exists\. Delete it first"):
@@ -108,6 +114,7 @@ def test_the_host_reaches_a_service_and_its_node_port(way, cluster, namespace):
     for forward in (namespace.forward_service("web", 80), namespace.forward_node_port("web", "web", node=last)):
         with forward as port:
             namespace.until("both pods to answer", lambda: answers(port) == {b"a\n", b"b\n"})
+            assert addresses_open_on_the_host() == {"127.0.0.1"}
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", port))
     with pytest.raises(AssertionError, match="to take connections"), namespace.forward_service("web", 81, seconds=0.1):

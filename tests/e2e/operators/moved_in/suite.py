@@ -28,6 +28,7 @@ def test_port_forward_waits_for_the_pod(shop):
 
 def test_pykube_and_kubectl_see_the_same_cluster(shop):
     assert [pod.obj["status"]["phase"] for pod in Pod.objects(shop.api, namespace="shop")] == ["Running"]
+    assert "Running" in shop.kubectl("get", "pods", "--namespace=kube-system")
     assert shop.api.version == ("1", str(shop.cluster.version.minor))
     assert shop.kubectl("config", "current-context") == f"kind-{shop.name}\n"
     with pytest.raises(subprocess.CalledProcessError):
