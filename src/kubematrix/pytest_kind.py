@@ -99,16 +99,16 @@ class KindCluster:
                 running.callback(started.kill)
                 return started
 
-            process = start()
+            process, complaint = start(), ""
 
             def look() -> str:
-                nonlocal process
+                nonlocal process, complaint
                 ended = process.poll() is not None
                 said = log.read_text(errors="replace")
                 if ended:
                     assert _TOO_EARLY.search(said), f"kubectl port-forward failed: {said.strip()}"
-                    process = start()
-                return said
+                    process, complaint = start(), said
+                return said or complaint
 
             said = self.cluster.until(f"a port-forward to {service_or_pod_name}", look, _FORWARDING.search)
             yield int(_FORWARDING.findall(said)[0])

@@ -80,6 +80,7 @@ def _values_file(values: Mapping[str, Any] | Path, file: Path) -> str:
 def _helm(context: Context, namespace: str, arguments: Sequence[str], seconds: float) -> Output:
     """With the user's repositories and logins, but none of the settings that would lead to another cluster."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(_OTHER_CLUSTERS)}
+    env["KUBE_FEATURE_WatchListClient"] = "false"  # old servers ignore that kind of watch, and helm would wait for good
     command = [str(tools.helm()), f"--kubeconfig={context.running.access.kubeconfig}", f"--namespace={namespace}"]
     with tempfile.TemporaryDirectory() as cache:
         # helm's own deadline is for each of its steps: the hooks before, the objects, and the hooks after.

@@ -15,7 +15,9 @@ SERVE = "echo hello > /tmp/index.html; httpd -f -p 8080 -h /tmp"
 def shop(kind_cluster):
     kind_cluster.kubectl("create", "namespace", "shop")
     kind_cluster.cluster.in_namespace("shop").wait("ServiceAccount", "default")
-    kind_cluster.kubectl("run", "web", "-n", "shop", f"--image={WORKLOAD_IMAGE}", "--", "sh", "-c", SERVE)
+    kind_cluster.kubectl(
+        "run", "web", "-nshop", "--restart=Never", f"--image={WORKLOAD_IMAGE}", "--", "sh", "-c", SERVE
+    )
     return kind_cluster
 
 
