@@ -65,9 +65,10 @@ class Sweep:
         return [f"{_name(resource, thing)} ({_obstacle(thing)})" for resource, thing in left.values()] + spared
 
     def _kinds_in_namespaces(self) -> list[Resource]:
-        kinds, version = [kind for kind in listable(self.api) if kind.namespaced], self.api.version()
+        kinds = [kind for kind in listable(self.api) if kind.namespaced]
         if self.everywhere or not self.controllers:
             return kinds
+        version = self.api.version()
         return [kind for kind in kinds if not may_be_deprecated(kind.api_version, kind.plural, version)]
 
     def _labelled(self, resources: list[Resource]) -> Iterator[tuple[Resource, Object]]:
