@@ -38,7 +38,7 @@ def test_in_tree_providers_off(cluster, namespace, observed):
             with pytest.raises(Exited) as exited:
                 node.start(flags={"cloud-provider": provider} | ({"cloud-config": MISSING} if has_config else {}))
             said = exited.value.log
-            if provider == PROVIDERS[0] and f"open {MISSING}: no such file" in said:
+            if provider == PROVIDERS[0] and f"open cloud provider configuration {MISSING}" in said:
                 return observed.absent("it sets about starting the provider, and ends over the missing file")
             assert "built-in cloud providers are disabled" in said, exited.value
         node.start(flags=EXTERNAL)

@@ -40,6 +40,7 @@ def test_queueing_hints(cluster, namespace, observed):
             namespace.patch("Pod", "picky", {"metadata": {"annotations": {"change": str(number)}}})
             counts.append(settle(f"later-{number}"))
         observed.note("failed attempts, at first and after each change", counts)
+        observed.note("what queued pods", "\n".join(scheduler.series("scheduler_queue_incoming_pods_total")))
         cluster.patch("Node", nodes.names[0], {"metadata": {"labels": wanted}})
         nodes.wait_bound("picky")
     if len(set(counts)) == len(counts):

@@ -34,6 +34,10 @@ class Measured:
         values = [sample.value for sample in samples if labels.items() <= sample.labels.items()]
         return sum(values) if values else None
 
+    def series(self, metric: str) -> list[str]:
+        """The lines of this name, for a note."""
+        return [line for line in self._scrape().splitlines() if line.startswith(metric)]
+
     def _serves(self) -> bool:
         try:
             return bool(self._scrape())
