@@ -16,7 +16,7 @@ def limit(tmp_path, monkeypatch):
     monkeypatch.setattr(inotify, "_SYSCTLS", tmp_path)
     monkeypatch.setattr(inotify, "_in_use", lambda: inotify.Amount(8, 100))
     monkeypatch.setattr(concurrency, "cores", lambda: 64)
-    monkeypatch.setattr(concurrency, "_free_memory", lambda: 2**40)
+    monkeypatch.setattr(concurrency, "free_memory", lambda: 2**40)
 
     def limit(instances, watches=8192, cgroup_v2=False):
         monkeypatch.setattr(inotify, "has_cgroup_v2", lambda: cgroup_v2)

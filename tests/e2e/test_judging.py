@@ -117,7 +117,7 @@ def test_the_outcomes_and_pytests_own_count_agree(project, tmp_path, workers):
     run = project(workers)
     assert run.cells == {(f"own/{name}", "1.34"): outcome for name, outcome in OUTCOMES.items()}, run
     assert run.status == 1
-    assert "10 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
+    assert "11 failed, 3 passed, 2 skipped, 1 xfailed" in run.stdout
     assert "stale known failure: known.yaml:2 lists own/fixed" in run.stdout
     assert [cluster["nodes"] for cluster in run.results["clusters"]] == [0]
     outputs = [run.output, *(path.read_text() for path in [tmp_path / "junit.xml", *tmp_path.glob("reports/*.*")])]
