@@ -26,9 +26,10 @@ def bind(cluster, user, kind, role, holds, within=None):
         "name": holds.get("resourceNames", [""])[0],
         "namespace": within.name if within else "",
     }
+    who = {"user": user, "groups": ["system:authenticated"]}  # OpenShift refuses the proxy to anyone else
     cluster.until(
         f"the role of {user} to hold",
-        lambda: is_allowed(cluster.api, {"user": user}, holds["verbs"][0], holds["resources"][0], **wanted),
+        lambda: is_allowed(cluster.api, who, holds["verbs"][0], holds["resources"][0], **wanted),
         judged=False,
     )
 

@@ -20,8 +20,8 @@ def test_kubelet_fine_grained(cluster, namespace, observed):
     node = cluster.nodes()[0]
     port = node["status"]["daemonEndpoints"]["kubeletEndpoint"]["Port"]
 
-    def pods_and_config(account, verb):
-        allow(cluster, new_account(namespace, account), rule("", f"nodes/{account}", verb))
+    def pods_and_config(account):
+        allow(cluster, new_account(namespace, account), rule("", f"nodes/{account}", "get"))
         token, replies = token_of(namespace, account), []
         for path in ("/pods", "/configz"):
             with cluster.machine(node["metadata"]["name"]).socket() as connection:
@@ -31,9 +31,8 @@ def test_kubelet_fine_grained(cluster, namespace, observed):
             replies.append((status, text))
         return replies
 
-    # OpenShift asks for a verb of its own on nodes/proxy.
-    assert [status for status, _ in pods_and_config("proxy", "*")] == [200, 200]
-    (status, text), config = pods_and_config("pods", "get")
+    assert [status for status, _ in pods_and_config("proxy")] == [200, 200]
+    (status, text), config = pods_and_config("pods")
     assert config[0] == 403, config
     if status == 403 and "subresource=proxy" in text:
         return observed.absent("/pods takes nodes/proxy")

@@ -6,7 +6,7 @@ PENDING = "scheduler_pending_pods"
 def awaiting(namespace, nodes, name):
     """Makes a pod that no node takes. Returns the labels that it waits for.
 
-    It tolerates everything, so that only its selector rejects it, and the nodes of other tests mean nothing to it.
+    It tolerates everything, so that only its selector rejects it.
     """
     wanted = {"kubematrix.test/wanted": namespace.name}
     options = {"nodeSelector": wanted, "tolerations": [{"operator": "Exists"}], "schedulerName": namespace.name}

@@ -20,6 +20,7 @@ CHANGES = 3
     breaking=True,
     remedy="Give a custom plugin a hint for the pod's own updates, or the pods that it rejects may wait five minutes.",
     docs="https://kep.k8s.io/4247",
+    alone=True,  # a change to the taints of another test's node queues the pod again
     seconds=6,
 )
 def test_queueing_hints(cluster, namespace, observed):

@@ -124,9 +124,12 @@ def wait_event(namespace, name, reason):
 
 def mount_failures(namespace, pod):
     """What the kubelet says once it has failed to mount for this pod. The pod is deleted."""
-    said = namespace.until(
-        f"a mount of {pod} to fail",
-        lambda: " ".join(one["message"] for one in namespace.events(pod) if one["reason"] == "FailedMount"),
-    )
+
+    def failures():
+        messages = [one["message"] for one in namespace.events(pod) if one["reason"] == "FailedMount"]
+        # The kubelet may hear of a pod before the node authorizer does. It then asks again.
+        return " ".join(message for message in messages if "no relationship found" not in message)
+
+    said = namespace.until(f"a mount of {pod} to fail", failures)
     namespace.delete("Pod", pod, grace_seconds=0)
     return said
