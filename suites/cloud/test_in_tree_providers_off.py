@@ -1,10 +1,11 @@
 import pytest
 
 from kubematrix.parts.own_node import FOLDER, NEEDS, Exited, own_node
-from kubematrix.testing import Flags
+from kubematrix.testing import Flags, NotRun
 
 from .addresses import EXTERNAL
 
+GATE = "DisableCloudProviders"
 PROVIDERS = ["gce", "azure", "vsphere"]
 MISSING = f"{FOLDER}/missing.conf"
 
@@ -15,7 +16,7 @@ def command(provider):
 
 @pytest.mark.behaviour(
     "cloud/in-tree-providers-off",
-    gate="DisableCloudProviders",
+    gate=GATE,
     alpha="1.22",
     default="1.29",
     stable="1.31",
@@ -25,6 +26,7 @@ def command(provider):
     affects=Flags("kubelet", ("cloud-provider",), "|".join(PROVIDERS)),
     remedy="Give kubelets and the controller manager --cloud-provider=external, and run a cloud controller manager.",
     docs="https://kep.k8s.io/2395",
+    unverified="On 1.29 and 1.30 it can't be run without a cloud. cloud/manager-providers-off shows the gate there.",
     seconds=15,
 )
 def test_in_tree_providers_off(cluster, namespace, observed):
@@ -32,13 +34,17 @@ def test_in_tree_providers_off(cluster, namespace, observed):
 
     Its --cloud-config names a missing file, so that no release ever starts a provider.
     """
-    has_config = "--cloud-config " in cluster.run("kubelet", "--help").stdout
+    usage = cluster.run("kubelet", "--help").stdout
+    has_config = "--cloud-config " in usage
+    is_gated = cluster.gates.get(GATE, f"{GATE}=true|false (BETA - default=true)" in usage)
     with own_node(cluster, namespace) as node:
         for provider in PROVIDERS:
             with pytest.raises(Exited) as exited:
                 node.start(flags={"cloud-provider": provider} | ({"cloud-config": MISSING} if has_config else {}))
             said = exited.value.log
             if provider == PROVIDERS[0] and f"open cloud provider configuration {MISSING}" in said:
+                if is_gated:
+                    raise NotRun("this kubelet consults its gate only once a provider has started, which takes a cloud")
                 return observed.absent("it sets about starting the provider, and ends over the missing file")
             assert "built-in cloud providers are disabled" in said, exited.value
         node.start(flags=EXTERNAL)

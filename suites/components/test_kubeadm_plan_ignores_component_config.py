@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from kubematrix.testing import KnownBug
+
 from .kubeadm import DOCS, own_format, run_in, takes_argument_lists, write_configuration
 from .kubeadm_cluster import NODE, OWN_CONTROL_PLANE, initialised
 
@@ -15,6 +17,13 @@ SUPPORTED, INVENTED = "kubelet.config.k8s.io/v1beta1", "kubelet.config.k8s.io/v1
     docs=[f"{DOCS}kubeadm-upgrade/", "https://github.com/kubernetes/kubernetes/pull/120788"],
     breaking=True,
     remedy="Edit the ConfigMaps kubelet-config and kube-proxy, and leave their documents out of --config.",
+    known=KnownBug(
+        versions="1.30.0..1.30.10",
+        symptom="nil pointer dereference",
+        reason="kubeadm panics on a --config that has no UpgradeConfiguration.",
+        link="https://github.com/kubernetes/kubeadm/issues/3161",
+        measured="1.30.3",
+    ),
     **OWN_CONTROL_PLANE,
 )
 def test_kubeadm_plan_ignores_component_config(cluster, observed, tmp_path):

@@ -37,7 +37,8 @@ def test_pulled_image_needs_credentials(cluster, namespace, observed):
         namespace.create(registry.pull_secret("login"))
         with_secret = {"imagePullSecrets": [{"name": "login"}]}
         create("owner", "IfNotPresent", **with_secret)
-        namespace.wait_ready("owner")
+        # The kubelet may pull once before the node authorizer lets it read the Secret. It then tries again.
+        namespace.wait_condition("Pod", "owner", "Ready", judged=False)
         for policy in REFUSALS:
             create(policy.lower(), policy)
         create("control", "Never", **with_secret)
