@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from .accounts import new_account, token_of
@@ -34,7 +36,7 @@ def test_kubelet_fine_grained(cluster, namespace, observed):
     assert [status for status, _ in pods_and_config("proxy")] == [200, 200]
     (status, text), config = pods_and_config("pods")
     assert config[0] == 403, config
-    if status == 403 and "subresource=proxy" in text:
+    if status == 403 and re.search(r"subresource=proxy|subresource\(s\)=\[proxy\]", text):
         return observed.absent("/pods takes nodes/proxy")
     assert status == 200 and '"kind":"PodList"' in text, text[:200]
     return observed.present()

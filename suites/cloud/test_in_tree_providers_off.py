@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kubematrix.parts.own_node import FOLDER, NEEDS, Exited, own_node
@@ -7,7 +9,6 @@ from .addresses import EXTERNAL
 
 GATE = "DisableCloudProviders"
 PROVIDERS = ["gce", "azure", "vsphere"]
-MISSING = f"{FOLDER}/missing.conf"
 
 
 def command(provider):
@@ -32,7 +33,7 @@ def command(provider):
 def test_in_tree_providers_off(cluster, namespace, observed):
     """A kubelet MUST refuse to start with --cloud-provider set to gce, azure or vsphere, and start with `external`.
 
-    Its --cloud-config names a missing file, so that no release ever starts a provider.
+    Its --cloud-config names a directory, so that no release ever starts a provider.
     """
     usage = cluster.run("kubelet", "--help").stdout
     has_config = "--cloud-config " in usage
@@ -40,13 +41,13 @@ def test_in_tree_providers_off(cluster, namespace, observed):
     with own_node(cluster, namespace) as node:
         for provider in PROVIDERS:
             with pytest.raises(Exited) as exited:
-                node.start(flags={"cloud-provider": provider} | ({"cloud-config": MISSING} if has_config else {}))
+                node.start(flags={"cloud-provider": provider} | ({"cloud-config": FOLDER} if has_config else {}))
             said = exited.value.log
-            if provider == PROVIDERS[0] and f"open cloud provider configuration {MISSING}" in said:
+            if provider == PROVIDERS[0] and "could not init cloud provider" in said and "is a directory" in said:
                 if is_gated:
                     raise NotRun("this kubelet consults its gate only once a provider has started, which takes a cloud")
-                return observed.absent("it sets about starting the provider, and ends over the missing file")
-            assert "built-in cloud providers are disabled" in said, exited.value
+                return observed.absent("it sets about starting the provider, and ends over its configuration")
+            assert re.search("unknown cloud provider|built-in cloud providers are disabled", said), exited.value
         node.start(flags=EXTERNAL)
     observed.affected(*map(command, PROVIDERS), control=command("external"))
     return observed.present()
