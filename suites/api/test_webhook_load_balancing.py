@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 from kubematrix.parts.https import https_server
+from kubematrix.testing import NotRun
 
 from ..samples import send, thing
 from ..tables import NEVER_SEEN
@@ -29,6 +30,8 @@ def test_webhook_load_balancing(cluster, namespace, observed):
     """With --enable-aggregator-routing, calls to a webhook MUST spread over its endpoints, though connections stay."""
     node, reached = cluster.nodes()[0], []
     addresses = control_plane_address(cluster), node_address(node)
+    if addresses[0] == addresses[1]:
+        raise NotRun("needs a node apart from the control plane, for a second endpoint. Use the native back end.")
 
     def serve(machine, address, port=0):
         def answer(path, sent):
