@@ -3,13 +3,14 @@
 import base64
 import json
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubematrix.assess import usage
+from kubematrix.assess import live, usage
 from kubematrix.assess.answers import from_answers
 from kubematrix.assess.inventory import Inventory
 from kubematrix.assess.live import LiveCluster
@@ -469,3 +470,13 @@ def test_a_rehearsals_finding_is_told_once_at_its_first_release():
     ]
     (found,) = from_rehearsal(rehearsal.Report(route=[], steps=steps))
     assert (found.severity, found.release, found.object.title) == ("blocker", "1.33", "Pod shop/web-1")
+
+
+def test_requests_keep_to_their_rate_after_a_burst(monkeypatch):
+    clock, api = SimpleNamespace(now=0.0), SimpleNamespace(quiet=SimpleNamespace())
+    pretended = SimpleNamespace(monotonic=lambda: clock.now, sleep=lambda s: setattr(clock, "now", clock.now + s))
+    monkeypatch.setattr(live, "time", pretended)
+    live.LiveCluster(api, Version(1, 34))
+    for _ in range(150):
+        api.quiet.guard("GET", "/")
+    assert clock.now == pytest.approx(4)

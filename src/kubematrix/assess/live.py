@@ -16,6 +16,8 @@ from kubematrix.output.words import listed
 
 PAGE = 500
 REQUESTS_A_SECOND = 25
+BURST = 50
+"""Most of the first requests are discovery, or lists of next to nothing."""
 _PAGE_OF_LARGE = 20
 _NOBODY_WRITES = (
     "events",
@@ -40,7 +42,7 @@ class LiveCluster:
     def __init__(self, api: Api, version: Version) -> None:
         self._api, self._version = api.quiet, version
         self._api.guard = self._pace
-        self._next_request = 0.0
+        self._next_request = float("-inf")
         self._unread: dict[str, list[str]] = {}
         self.newest: dict[tuple[str, str], Resource] = {}
         """The built-in resources by group and plural, each in the version that the control plane itself uses."""
@@ -138,5 +140,6 @@ class LiveCluster:
     def _pace(self, method: str, path: str) -> None:
         if method != "GET":
             raise ClusterError(f"{method} {path} would be more than a read")
-        time.sleep(max(0, self._next_request - time.monotonic()))
-        self._next_request = time.monotonic() + 1 / REQUESTS_A_SECOND
+        now = time.monotonic()
+        self._next_request = max(self._next_request, now - BURST / REQUESTS_A_SECOND) + 1 / REQUESTS_A_SECOND
+        time.sleep(max(0, self._next_request - now))
