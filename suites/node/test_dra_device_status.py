@@ -5,17 +5,18 @@ from . import dra
 
 @pytest.mark.behaviour(
     "node/dra-device-status",
-    gate="DRAResourceClaimDeviceStatus",
-    alpha="1.32",
+    gate="DynamicResourceAllocation",
+    covers="DRAResourceClaimDeviceStatus",
+    alpha="1.33",
     default="1.34",
     docs=[dra.DOCS, "https://kep.k8s.io/4817"],
     seconds=4,
-    **dra.MARKER,
+    **dra.MARKER | {"also_gates": ("DRAResourceClaimDeviceStatus",)},
 )
 def test_dra_device_status(cluster, namespace, observed):
     """A claim MUST keep what a driver reports in status.devices, and only for a device that it was allocated.
 
-    The gate is on from 1.33, a minor before the claims. Where you turn those on in 1.33, name this gate too.
+    Its own gate is on from 1.33, a minor before the claims are, so the claims decide.
     """
     if not dra.takes_claims(cluster, namespace):
         return observed.absent(dra.NO_CLAIMS)

@@ -16,7 +16,7 @@ FILE = {"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfigura
     covers="DynamicKubeletConfig",
     **OWN_NODE,
     breaking=True,
-    affects=Flags("kubelet", ("dynamic-config-dir",)),
+    affects=Flags("kubelet", ("dynamic-config-dir",), ".+"),
     remedy="Put the kubelet's file on each node, and drop --dynamic-config-dir and the Node's spec.configSource.",
     docs="https://kep.k8s.io/281",
     seconds=8,
