@@ -12,8 +12,9 @@ def refusal(node, saying, config=None, flags=None, **options):
     try:
         node.start(config, flags, **options)
     except Exited as exited:
-        # An unknown flag is followed by the whole usage, in which any words may stand.
-        if found := re.search(saying, exited.log.partition("\nUsage:")[0]):
+        # An unknown flag brings the whole usage, in which any words may stand. Old releases give the error after it.
+        before, _, usage = exited.log.partition("\nUsage:")
+        if found := re.search(saying, "\n".join([before, *re.findall(r"(?m)^F\d{4} .*", usage)])):
             return f"the kubelet exits: {found[0]}"
         raise
     return None
