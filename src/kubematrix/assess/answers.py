@@ -102,7 +102,9 @@ def _severity(trouble: _Trouble, *, has_successor: bool) -> Severity | None:
     if fault.about in ("pods", "claims"):  # a live cluster may exempt what ours refuses
         return "warning" if trouble.was_there and is_in_a_cluster else "blocker"
     if is_in_a_cluster:  # it is there, so a refusal by the first release shows only that our server is set up otherwise
-        return None if trouble.was_there else "blocker" if _refuses_its_pods(trouble) else "warning"
+        if trouble.was_there:
+            return None
+        return "blocker" if _refuses_its_pods(trouble) else "warning"
     return "warning" if fault.verdict == "dropped" else "blocker"
 
 
@@ -122,7 +124,7 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
     message, remedy = fault.message if fault.field == "apiVersion" else str(fault), fault.remedy
     if fault.verdict == "rejected" and severity == "warning" and fault.about == "object":
         message = f"{message.rstrip('.')}. The stored object stays, but can't be created again."
-    elif trouble.manifest.is_stored and fault.about == "object" and _refuses_its_pods(trouble):
+    elif manifest.is_stored and fault.about == "object" and _refuses_its_pods(trouble):
         message = f"{message.rstrip('.')}. The stored object stays, but its new pods are refused."
     if fault.about in ("pods", "claims"):
         remedy = remedy or "Change the template, or the rule of its namespace that the message names."
