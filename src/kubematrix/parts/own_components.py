@@ -103,19 +103,8 @@ def own_apiserver(
         for name, content in (files or {}).items():
             programs.write(name, content)
 
-        client, peer = (f"https://127.0.0.1:{programs.port()}" for _ in range(2))
-        tls = {"cert-file": certificate, "key-file": key, "trusted-ca-file": trusted, "client-cert-auth": "true"}
-        etcd = {
-            "data-dir": str(programs.folder / "etcd"),
-            "listen-client-urls": client,
-            "advertise-client-urls": client,
-            "listen-peer-urls": peer,
-            "unsafe-no-fsync": "true",
-            "heartbeat-interval": "10",
-            "election-timeout": "50",
-        }
-        programs.start(tools.etcd(), etcd | tls | {f"peer-{name}": value for name, value in tls.items()})
-        programs.wait("etcd to serve", lambda: "serving client" in programs.log("etcd"))
+        brisk = {"heartbeat-interval": "10", "election-timeout": "50"}
+        etcd_port = programs.start_etcd(trusted, certificate, key, brisk)
 
         port = programs.port()
         standard = {
@@ -123,7 +112,7 @@ def own_apiserver(
             "secure-port": str(port),
             "advertise-address": "192.0.2.1",  # never dialled, but a network without a default route needs one named
             "endpoint-reconciler-type": "none",
-            "etcd-servers": client,
+            "etcd-servers": f"https://127.0.0.1:{etcd_port}",
             "etcd-cafile": trusted,
             "etcd-certfile": certificate,
             "etcd-keyfile": key,
@@ -151,7 +140,7 @@ def own_apiserver(
             return programs.enter_context(closing(Api(endpoint))).for_test(cluster.api.recorder)
 
         def stored(key: str) -> bytes:
-            gateway = connect(int(client.rpartition(":")[2]), {}, identity.certificate + identity.key).quiet
+            gateway = connect(etcd_port, {}, identity.certificate + identity.key).quiet
             found = gateway.request("POST", "/v3/kv/range", {"key": base64.b64encode(key.encode()).decode()}).require()
             assert found.get("kvs"), f"etcd has nothing at {key}"
             return base64.b64decode(found["kvs"][0]["value"])
@@ -247,6 +236,22 @@ class _Programs(ExitStack):
         machine = self._cluster.local_machine()
         env = {"GOGC": "200"} | self._cluster.local_environment(machine)
         self._processes[program.name] = self.enter_context(machine.running(command, log, env))
+
+    def start_etcd(self, trusted: str, certificate: str, key: str, settings: Mapping[str, str]) -> int:
+        """Returns its clients' port, once it serves. Clients and peers must show a certificate."""
+        port = self.port()
+        tls = {"cert-file": certificate, "key-file": key, "trusted-ca-file": trusted, "client-cert-auth": "true"}
+        flags = {
+            "data-dir": str(self.folder / "etcd"),
+            "listen-client-urls": f"https://127.0.0.1:{port}",
+            "advertise-client-urls": f"https://127.0.0.1:{port}",
+            "listen-peer-urls": f"https://127.0.0.1:{self.port()}",
+            "unsafe-no-fsync": "true",
+            **settings,
+        }
+        self.start(tools.etcd(), flags | tls | {f"peer-{name}": value for name, value in tls.items()})
+        self.wait("etcd to serve", lambda: "serving client" in self.log("etcd"))
+        return port
 
     def start_release(self, name: str, flags: Mapping[str, str]) -> None:
         gates = self._cluster.gates

@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 from kubematrix.backends.certificates import Authority
-from kubematrix.binaries import tools
 from kubematrix.client.endpoint import Endpoint
 from kubematrix.model.spec import FILES
 from kubematrix.parts.own_components import RunningApiServer, _Programs, own_apiserver
@@ -42,18 +41,8 @@ def own_etcd(cluster: Cluster) -> Iterator[OwnEtcd]:
         identity = authority.issue("own-etcd", hosts=["127.0.0.1"])
         trusted = programs.write("ca.crt", authority.identity.certificate)
         certificate, key = programs.write("tls.crt", identity.certificate), programs.write("tls.key", identity.key)
-        port = programs.port()
+        port = programs.start_etcd(trusted, certificate, key, {})
         url = f"https://127.0.0.1:{port}"
-        tls = {"cert-file": certificate, "key-file": key, "trusted-ca-file": trusted, "client-cert-auth": "true"}
-        flags = {
-            "data-dir": str(programs.folder / "etcd"),
-            "listen-client-urls": url,
-            "advertise-client-urls": url,
-            "listen-peer-urls": f"https://127.0.0.1:{programs.port()}",
-            "unsafe-no-fsync": "true",
-        }
-        programs.start(tools.etcd(), flags | tls | {f"peer-{name}": value for name, value in tls.items()})
-        programs.wait("etcd to serve", lambda: "serving client" in programs.log("etcd"))
 
         machine, context = cluster.local_machine(), ssl.create_default_context(cafile=trusted)
         context.load_cert_chain(certificate, key)
