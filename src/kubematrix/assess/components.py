@@ -33,6 +33,11 @@ def is_left_over(config_map: str, minor: str) -> bool:
     return bool(re.fullmatch(r"kubelet-config-1\.\d+", config_map)) and not config_map.endswith(f"-{minor}")
 
 
+def is_rewritten(holder: Manifest) -> bool:
+    """Each `kubeadm upgrade` writes its own ConfigMap anew, in its newest format."""
+    return holder.is_stored and (holder.kind, holder.name) == ("ConfigMap", "kubeadm-config")
+
+
 def files_in(config_map: Manifest) -> Iterator[Object]:
     data = config_map.body.get("data")
     for text in data.values() if isinstance(data, dict) else ():

@@ -130,11 +130,9 @@ class Inventory:
             self._match_settings(manifest, file)
 
     def _match_settings(self, holder: Manifest, file: Object) -> None:
-        # Each `kubeadm upgrade` writes its own ConfigMap anew, in its newest format.
-        is_rewritten = holder.is_stored and (holder.kind, holder.name) == ("ConfigMap", "kubeadm-config")
         for subject in components.subjects_of(file):
             for hit in bundled_breaking().hits(subject):
-                if not (is_rewritten and hit.place == ("apiVersion",)):
+                if not (hit.place == ("apiVersion",) and components.is_rewritten(holder)):
                     self._record(hit if subject is holder.body else hit._replace(place=()), holder, "flags")
 
     def _match_traces(self, manifest: Manifest) -> None:

@@ -61,7 +61,8 @@ def read(paths: Iterable[str | Path], *, for_rendering: bool = False) -> Reading
     chosen = [*_set_aside(chosen, reading)] if for_rendering else chosen
     texts = [_text(path, room) for path, _ in chosen]  # all of them first, so that too much is refused at once
     for (path, _), text in zip(chosen, texts, strict=True):
-        reading.oversized += [Remark(_name(path), None, text.cause)] if isinstance(text, TooLarge) else []
+        if isinstance(text, TooLarge):
+            reading.oversized.append(Remark(_name(path), None, text.cause))
     if for_rendering and reading.oversized:
         return Reading(problems=reading.oversized, oversized=reading.oversized)
     for (path, named), text in zip(chosen, texts, strict=True):
@@ -143,7 +144,8 @@ def _skip(path: Path, why: str, reading: Reading) -> None:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                reading.unread += reading.skipped[-1:] * bool(_BEGINS_AN_OBJECT.match(file.read(2**14)))
+                if _BEGINS_AN_OBJECT.match(file.read(2**14)):
+                    reading.unread.append(reading.skipped[-1])
 
 
 def _is_packed_chart(path: Path) -> bool:
