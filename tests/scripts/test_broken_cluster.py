@@ -71,6 +71,13 @@ def test_only_shared_mutations_of_one_version_break_a_cluster_together(script):
     a, b = (Mutation(what, {}, shared=True) for what in "ab")
     c, d, old = Mutation("c", {}), Mutation("d", {}), Mutation("old", {}, shared=True, version="1.20")
     assert script["plan"]([a, c, old, b, d], "1.34") == {("1.34", ()): [[a, b], [c], [d]], ("1.20", ()): [[old]]}
+    e, f = (Mutation(what, {}, shared="pods") for what in "ef")
+    assert script["plan"]([e, a, f, b], "1.34") == {("1.34", ()): [[e, f], [a, b]]}
+
+
+def test_a_row_of_the_core_profile_needs_a_mutation_even_with_a_gate(script):
+    row = Behaviour(id="core/new", tags=("core",), timeline=Timeline(gate="Any"))
+    assert "core/new has neither" in script["gaps"]([replace(bundled_declarations()[0], behaviour=row)], [], {})[0]
 
 
 def test_a_wrapper_changes_the_arguments_of_the_real_program(script, tmp_path):

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import pytest
 
 from kubematrix.model.affects import ApiVersion, Flags, Gates, Rule
-from kubematrix.model.behaviours import Behaviour, Harm, Timeline, check_needs, tags_of
+from kubematrix.model.behaviours import Behaviour, Harm, Timeline, check_needs, check_uses, tags_of
 from kubematrix.model.errors import InputError, unknown_choice
 from kubematrix.model.known import KnownBug, KnownFailure
 from kubematrix.model.needs import nodes_for
@@ -74,10 +74,12 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
         remedy: str = "",
         covers: Names = (),
         harm: Harm | None = None,
+        uses: Names = (),
     ) -> Declaration:
         if id is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", str(id)):
             raise InputError(f"{id!r} can't be a behaviour's id. Write it as area/name.")
         check_needs(_names(needs or ()))
+        check_uses(_names(uses))
         timeline = Timeline(
             gate=gate,
             alpha=alpha,
@@ -119,6 +121,7 @@ def declaration(mark: pytest.Mark | None, function: Callable[..., object], test:
             remedy=remedy,
             covers=_names(covers),
             harm=harm or _usual_harm(rules),
+            uses=_names(uses),
         )
         if follows not in (None, *get_args(Follows)):
             raise unknown_choice("value of follows", str(follows), get_args(Follows))

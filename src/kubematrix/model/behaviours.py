@@ -7,7 +7,7 @@ import msgspec
 
 from kubematrix.model.affects import Rule
 from kubematrix.model.errors import InputError, unknown_choice
-from kubematrix.model.needs import NEEDS
+from kubematrix.model.needs import NEEDS, USES
 from kubematrix.model.versions import Version
 
 Side = Literal["present", "absent"]
@@ -127,6 +127,8 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Gates whose flip it shows, though it can't follow them when they are set by hand."""
     harm: Harm | None = None
     """What becomes of that which it affects."""
+    uses: tuple[str, ...] = ()
+    """The parts of a cluster on which it stands, such as "dns"."""
 
     @property
     def area(self) -> str:
@@ -134,7 +136,7 @@ class Behaviour(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def tags_of(id: str, breaking: bool, own: Iterable[str]) -> tuple[str, ...]:
-    implied = {"breaking": breaking, "regression": id.startswith("regressions/")}
+    implied = {"breaking": breaking, "regression": id.startswith("regressions/"), "core": id.startswith("core/")}
     return tuple(sorted({*map(str.lower, own), *(tag for tag, holds in implied.items() if holds)}))
 
 
@@ -142,3 +144,9 @@ def check_needs(needs: tuple[str, ...]) -> None:
     for need in needs:
         if need not in NEEDS:
             raise unknown_choice("need", need, NEEDS)
+
+
+def check_uses(uses: tuple[str, ...]) -> None:
+    for part in uses:
+        if part not in USES:
+            raise unknown_choice("value of uses", part, USES)

@@ -35,6 +35,32 @@ API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env"})
 NODE_NEEDS = frozenset(NEEDS) - API_NEEDS - {"controllers", "binaries", "machines"}
 """The needs that only a cluster with a node can meet."""
 
+USES = {
+    "aggregation": "the aggregation layer",
+    "authorization": "authorization",
+    "built-in-admission": "the built-in admission plugins",
+    "admission-policies": "admission policies",
+    "custom-resources": "custom resources",
+    "dns": "DNS",
+    "endpoint-controllers": "the controllers of Endpoints and EndpointSlices",
+    "garbage-collector": "the garbage collector",
+    "kubectl": "kubectl",
+    "kubelet-api": "the API server's connection to the kubelets, for exec and logs",
+    "namespace-controller": "the namespace controller",
+    "pod-network": "the network between pods",
+    "cross-node-network": "the network between nodes' pods",
+    "probes": "the kubelet's probes",
+    "quotas": "quotas or limit ranges",
+    "scheduler": "the scheduler",
+    "service-accounts": "service account tokens",
+    "services": "the forwarding of Services, as by kube-proxy",
+    "volumes": "the kubelet's volumes",
+    "watches": "watches",
+    "webhooks": "admission webhooks",
+    "workload-controllers": "the controllers of workloads",
+}
+"""What every cluster has, and a test stands on. It keeps no test from running, and says what failures have in common."""
+
 
 def unmet(needs: Iterable[str], lacks: Mapping[str, str], nodes: int) -> str | None:
     """Why a cluster with so many nodes can't run a test with these needs, if so."""

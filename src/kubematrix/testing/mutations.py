@@ -29,8 +29,10 @@ class Mutation:
     """The version that it is written for, where that is not the newest."""
     options: tuple[str, ...] = ()
     """Options for the healthy run and the broken one alike, such as --k8s-feature-gates."""
-    shared: bool = False
-    """It disturbs no test of another shared mutation, so they all break one cluster. Others get one each."""
+    shared: bool | str = False
+    """Mutations with the same value disturb none of each other's tests, and break one cluster. Others get one each."""
+    spares: tuple[str, ...] = ()
+    """Behaviours that must still pass, which shows that the failures point at the right part."""
 
 
 def misreads(program: str, edit: str, flag: str = "--config") -> dict[str, str]:
