@@ -59,7 +59,7 @@ USES = {
     "webhooks": "admission webhooks",
     "workload-controllers": "the controllers of workloads",
 }
-"""What every cluster has, and a test stands on. It keeps no test from running, and says what failures have in common."""
+"""What every cluster has, and a test stands on. It stops no test, and says what failures have in common."""
 
 
 def unmet(needs: Iterable[str], lacks: Mapping[str, str], nodes: int) -> str | None:
