@@ -127,6 +127,7 @@ def test_the_outcomes_and_pytests_own_count_agree(project, tmp_path, workers):
 def test_x_stops_early_and_lf_runs_what_failed(project):
     stopped = project("-x", "-n0")
     assert (stopped.status, stopped.results["complete"]) == (1, False), stopped
+    assert stopped.cells["own/right", "1.34"] == "present", str(stopped)
     again = project("--lf", "-n2")
     assert again.cells == {("own/wrong-timeline", "1.34"): "fail"}, again
 

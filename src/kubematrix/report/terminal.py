@@ -12,8 +12,10 @@ from kubematrix.model.results import OUTCOMES, Column, Outcome, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.output.words import one_line as one_line  # its home in 0.1.0
 from kubematrix.output.words import printable
+from kubematrix.report.causes import common_causes
 from kubematrix.report.matrix import Matrix, shard_notes
 from kubematrix.report.order import in_order
+from kubematrix.report.profile import NOT_CERTIFICATION, profiles
 from kubematrix.report.states import CAVEATS, caveats_of
 
 STYLES: dict[Outcome, str] = {
@@ -46,7 +48,7 @@ def render(results: Results, *, width: int = 100, colour: bool = False, baseline
     for first in range(0, len(columns) if results.behaviours else 0, fitting):
         console.print(_table(results, columns[first : first + fitting]))
         console.line()
-    for line in (*_remarks(results), *_changes(results, baselines)):
+    for line in (*_remarks(results), *_core_profile(results), *_changes(results, baselines)):
         console.print(printable(line))
     for column in columns:
         counts = results.counts(column)
@@ -54,6 +56,8 @@ def render(results: Results, *, width: int = 100, colour: bool = False, baseline
         partial = " (partial)" if counts["not-run"] or 0 < counts.total() < len(results.behaviours) else ""
         nodes = f", with nodes of {column.node_version}" if column.node_version else ""
         console.print(printable(f"{column.version} on {column.backend}{nodes}: {tally}{partial}"))
+    for cause in common_causes(results):
+        console.print(printable(f"in common, {cause}"))
     if reasons := objections(results):
         console.print(printable(f"NOT OK: {'; '.join(reasons)}"), style="bold red")
     else:
@@ -95,6 +99,14 @@ def _remarks(results: Results) -> list[str]:
         lines.append(f"not-run: {next(iter(ids)) if len(ids) == 1 else f'each of {len(ids)} behaviours'} {reason}")
     lines += [f"skipped: {skipped.reason}" for skipped in results.unavailable]
     return lines + [f"note: {note}" for note in (*results.notes, *shard_notes(results))]
+
+
+def _core_profile(results: Results) -> list[str]:
+    lines = []
+    for profile in profiles(results):
+        lines.append(f"core profile, {profile}")
+        lines += [f"  failed: {'; '.join(failed)}"] if (failed := profile.named("failed")) else []
+    return [*lines, NOT_CERTIFICATION] if lines else []
 
 
 def _changes(results: Results, baselines: Sequence[Results]) -> list[str]:
