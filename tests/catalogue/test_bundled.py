@@ -4,13 +4,15 @@ import ast
 import json
 import shutil
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubematrix.catalogue.bundled import bundled_declarations, declarations_of, selected
+from kubematrix.catalogue.bundled import bundled_declarations, declarations_of, selected, suite_modules
 from kubematrix.catalogue.marker import declaration
+from kubematrix.catalogue.selection import may_declare
 from kubematrix.model.errors import InputError
 from kubematrix.model.versions import Version
 from tests.support.product import PYTEST, ROOT, run
@@ -95,6 +97,15 @@ def test_shards_are_disjoint_whole_and_even(count):
 @pytest.mark.parametrize("minor", [17, 25, 30, 34, 37])
 def test_the_special_clusters_stay_few(minor):
     assert len({repr(one.setup_for(Version(1, minor, 0))) for one in bundled_declarations()}) <= 8
+
+
+def test_no_file_that_a_tag_leaves_unread_has_a_row_with_that_tag():
+    for module in suite_modules("test_*.py"):
+        source = Path(module.__file__).read_text()
+        tests = [function for name, function in vars(module).items() if name.startswith("test")]
+        tags = {tag for test in tests for one in declarations_of(test).values() for tag in one.behaviour.tags}
+        assert all(may_declare(source, [tag]) for tag in tags), module.__name__
+    assert not may_declare('"api/other"', ["core", "regression"])
 
 
 def test_the_suites_use_only_the_public_api():

@@ -37,6 +37,11 @@ def select(tags_by_id: Mapping[str, Collection[str]], globs: Sequence[str], tags
     return chosen
 
 
+def may_declare(source: str, tags: Sequence[str]) -> bool:
+    """Whether a bundled file can have a behaviour with one of these tags. Two are always spelled out in it."""
+    return any(tag not in ("core", "regression") or f'"{tag}' in source for tag in tags)
+
+
 def changing(declarations: Iterable["Declaration"], span: Range, gates: Mapping[str, bool]) -> set[str]:
     """The ids whose expectation differs between the two ends. `gates` are the user's."""
     found = {

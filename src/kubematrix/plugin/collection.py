@@ -52,14 +52,17 @@ class Collection:
         return report
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Spares every worker the import of the bundled files that --k8s-behaviour doesn't select."""
+        """Spares every worker the import of the bundled files that can hold nothing selected."""
         globs, tags = self._settings.globs, self._settings.tags
-        if globs and not tags and collection_path.match("test_*.py") and self._is_bundled(collection_path):
-            source = collection_path.read_text(encoding="utf-8")
-            ids = [] if "parametrize" in source else re.findall(r'mark\.behaviour\(\s*"([^"]+)"', source)
-            if ids and not any(selection.matches(id, glob) for id in ids for glob in globs):
-                self._unselected.update(ids)
-                return True
+        if bool(globs) == bool(tags) or not (collection_path.match("test_*.py") and self._is_bundled(collection_path)):
+            return None
+        source = collection_path.read_text(encoding="utf-8")
+        if tags:
+            return None if selection.may_declare(source, tags) else True
+        ids = [] if "parametrize" in source else re.findall(r'mark\.behaviour\(\s*"([^"]+)"', source)
+        if ids and not any(selection.matches(id, glob) for id in ids for glob in globs):
+            self._unselected.update(ids)
+            return True
         return None
 
     @pytest.hookimpl(trylast=True)  # so that the version ends the test's id

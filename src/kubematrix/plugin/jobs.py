@@ -90,15 +90,20 @@ def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Se
 
 
 def share_clusters(jobs: list[Job]) -> None:
-    """Moves the jobs that need no node onto a cluster with one, where another job starts one anyway."""
+    """Moves the jobs that need no node onto a cluster with one, where another job starts one anyway.
+
+    Those of the core profile hold on a cluster of any size, so they all take the largest.
+    """
     _join_scoped(jobs)
     sizes = defaultdict(set)
     for job in jobs:
         if job.spec and job.spec.nodes:
             sizes[msgspec.structs.replace(job.spec, nodes=0).key].add(job.spec.nodes)
     for job in jobs:
-        if job.spec and job.spec.key in sizes:
-            job.spec = msgspec.structs.replace(job.spec, nodes=min(sizes[job.spec.key]))
+        started = sizes.get(msgspec.structs.replace(job.spec, nodes=0).key) if job.spec else None
+        if job.spec and started:
+            nodes = max(started) if job.behaviour.area == "core" else job.spec.nodes or min(started)
+            job.spec = msgspec.structs.replace(job.spec, nodes=nodes)
 
 
 def _join_scoped(jobs: list[Job]) -> None:
