@@ -10,6 +10,8 @@ from kubematrix.testing import dig
     default="1.29",
     stable="1.30",
     needs=["node"],
+    uses="kubelet-api",
+    tags="core",
     docs=["https://kubernetes.io/docs/concepts/workloads/pods/downward-api/", "https://kep.k8s.io/2681"],
     seconds=6,
 )

@@ -9,6 +9,8 @@ from .pod_level import MIB
     default="1.34",
     also_gates="InPlacePodVerticalScaling",
     needs="node",
+    uses="kubelet-api",
+    tags="core",
     follows="control-plane",  # the kubelet of 1.33 can do it already
     docs=resizing.DOCS,
     seconds=8,

@@ -18,6 +18,8 @@ SCRIPT += "touch /data/new 2>&1; grep ' /data ' /proc/mounts"
     default="1.35",
     stable="1.36",
     wants_node=True,
+    uses=("volumes", "kubelet-api"),
+    tags="core",
     docs=["https://kubernetes.io/docs/tasks/configure-pod-container/image-volumes/", "https://kep.k8s.io/4639"],
     seconds=2,
 )
