@@ -16,7 +16,7 @@ EVERY_FLAG = (
     "--k8s-behaviour=a/*,b --k8s-tag=Core --k8s-changed=1.30..1.34.1 "
     "--k8s-shard=2/3 --k8s-feature-gates=A=true,B=false --k8s-node-version=1.31 "
     "--k8s-component-flag=apiserver:a=b,c=d --k8s-component-flag=kubelet:v=4 --k8s-known=e --k8s-baseline=f --out=g "
-    "--k8s-strict --k8s-keep --k8s-max-clusters=2 --k8s-timeout=9"
+    "--k8s-strict --k8s-keep --k8s-allow-long-waits --k8s-max-clusters=2 --k8s-timeout=9"
 )
 
 

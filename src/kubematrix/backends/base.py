@@ -35,6 +35,7 @@ class BackendOptions(msgspec.Struct, frozen=True, kw_only=True):
     image: str | None = None
     allow_cluster_changes: bool = False
     timeout_scale: float = 1.0
+    allow_long_waits: bool = False
 
 
 class Access(msgspec.Struct, frozen=True, kw_only=True):

@@ -24,13 +24,14 @@ NEEDS = {
     "cgroup-v1": "a node on cgroup v1",
     "selinux": "a node with SELinux enabled",
     "swap": "a node with swap",
+    "long-waits": "permission to wait for minutes",
 }
 
 FIRST_NEEDS = frozenset(list(NEEDS)[: list(NEEDS).index("windows") + 1])
 """Those that every back end examines. Add a new one after them, and to `examines` of each back end that can tell."""
 HOST_NEEDS = frozenset({"cgroup-v1", "selinux", "swap"})
 """Later ones, which the bundled back ends examine."""
-API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env"})
+API_NEEDS = frozenset({"cluster-changes", "flags", "control-plane-env", "long-waits"})
 """The needs that bring no component besides the API server into a test."""
 NODE_NEEDS = frozenset(NEEDS) - API_NEEDS - {"controllers", "binaries", "machines"}
 """The needs that only a cluster with a node can meet."""

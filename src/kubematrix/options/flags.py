@@ -42,6 +42,7 @@ BACKEND_OPTIONS = [
     Option("context", "NAME", "existing: the kubeconfig's context", commands="check diff"),
     Option("image", "IMAGE", "existing: the busybox image that the tests' pods run", commands="diff"),
     Option("allow-cluster-changes", None, "existing: also run tests that change cluster-wide objects", commands="diff"),
+    Option("allow-long-waits", None, "existing: also run tests that wait for minutes", commands="diff"),
     Option("node-image", "IMAGE", "kind: the node image", commands="check up"),
     Option("binaries", "DIR", "native: test the Kubernetes programs in this directory", commands="check diff up"),
     Option("mirror", "URL", "a mirror of the official downloads, or none", commands=f"{_STARTING} build-image"),
@@ -63,7 +64,9 @@ OPTIONS = [
     Option("strict", None, "also fail on known and not-run"),
     Option("keep", None, "leave the clusters on which something failed running", commands=_TESTING),
     Option("max-clusters", "N", "how many may run at once (default: from cores and memory)", commands=_TESTING),
-    Option("timeout", "SECONDS", "the deadline of each test (default: 300)", commands="diff bisect"),
+    Option(
+        "timeout", "SECONDS", "the deadline of each test (default: 300; with long waits, 1200)", commands="diff bisect"
+    ),
 ]
 
 

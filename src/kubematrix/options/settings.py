@@ -21,7 +21,7 @@ from kubematrix.options.flags import BACKEND_OPTIONS
 from kubematrix.options.values import Options
 
 _NOT_LINUX = sys.platform != "linux"
-_FOR_ONE_BACKEND = ("context", "image", "allow_cluster_changes", "node_image", "binaries")
+_FOR_ONE_BACKEND = ("context", "image", "allow_cluster_changes", "allow_long_waits", "node_image", "binaries")
 
 
 class Settings(msgspec.Struct, kw_only=True):
@@ -101,7 +101,7 @@ def resolve(options: Options, *, with_nodes: bool = True) -> tuple[Settings, Bac
         strict=options.strict,
         keep=options.keep,
         max_clusters=most_clusters(backend.name, options.max_clusters),
-        timeout=options.timeout or 300,
+        timeout=options.timeout or (1200 if options.allow_long_waits and not backend.disposable else 300),
     )
     return settings, backend
 

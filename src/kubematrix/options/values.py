@@ -20,6 +20,7 @@ class Options:
     context: str | None = None
     image: str | None = None
     allow_cluster_changes: bool = False
+    allow_long_waits: bool = False
     node_image: str | None = None
     binaries: str | None = None
     mirror: str | None = None
@@ -49,6 +50,7 @@ class Options:
             context=reading.text(values, "context"),
             image=reading.text(values, "image"),
             allow_cluster_changes=reading.switch(values, "allow_cluster_changes"),
+            allow_long_waits=reading.switch(values, "allow_long_waits"),
             node_image=reading.text(values, "node_image"),
             binaries=str(Path(binaries).resolve()) if binaries else None,
             mirror=reading.text(values, "mirror"),

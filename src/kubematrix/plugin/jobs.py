@@ -56,6 +56,8 @@ class Job(msgspec.Struct, kw_only=True):
 def make_job(nodeid: str, declared: Declaration, column: Column, users_setup: Setup, lacks: dict[str, str]) -> Job:
     version = Version.parse(column.version)
     own_setup = declared.setup_for(version)
+    if "long-waits" in declared.behaviour.needs and "flags" in lacks:  # its setup only shortens the wait
+        own_setup = Setup()
     if "control-plane-env" in lacks and not declared.behaviour.test:  # the one row that needs them says so
         on_nodes = {name: env for name, env in own_setup.env.items() if name in ("kubelet", "proxy")}
         own_setup = msgspec.structs.replace(own_setup, env=on_nodes)

@@ -26,8 +26,8 @@ _FIRST_ANSWER_SECONDS = 8
 class ExistingBackend(Backend):
     name = "existing"
     disposable = False
-    reads = ("context", "image", "allow_cluster_changes")
-    examines = FIRST_NEEDS | HOST_NEEDS
+    reads = ("context", "image", "allow_cluster_changes", "allow_long_waits")
+    examines = FIRST_NEEDS | HOST_NEEDS | {"long-waits"}
 
     @cached_property
     def _api(self) -> ContextApi:
@@ -39,7 +39,7 @@ class ExistingBackend(Backend):
 
     @cached_property
     def _lacks(self) -> dict[str, str]:
-        return offers.lacks(self._api.quiet, self.options.allow_cluster_changes)
+        return offers.lacks(self._api.quiet, self.options.allow_cluster_changes, self.options.allow_long_waits)
 
     @cached_property
     def _nodes(self) -> offers.Nodes:

@@ -58,12 +58,14 @@ def missing_permissions(api: Api) -> list[str]:
     return [f"{verb} {resource}" for verb, resource in _ESSENTIAL if not _may(api, verb, resource)]
 
 
-def lacks(api: Api, allow_cluster_changes: bool) -> dict[str, str]:
+def lacks(api: Api, allow_cluster_changes: bool, allow_long_waits: bool = False) -> dict[str, str]:
     found = _node_lacks(api) | _OUT_OF_REACH
     if not allow_cluster_changes:
         found["cluster-changes"] = "this may be a production cluster. Add --k8s-allow-cluster-changes."
     elif not _may(api, "*", "*", group="*"):
         found["cluster-changes"] = "the context's user is not a cluster administrator. Choose one with --k8s-context."
+    if not allow_long_waits:
+        found["long-waits"] = "an existing cluster can't be given a quicker setting. Add --k8s-allow-long-waits."
     # Managed clusters hide their control plane, but not its work.
     if api.get("/api/v1/namespaces/default/serviceaccounts/default").status == 404:
         found["controllers"] = "nothing has made the default ServiceAccount. Use a cluster that runs its controllers."

@@ -38,7 +38,7 @@ class Ingredients(NamedTuple):
 class KindBackend(Backend):
     name = "kind"
     reads = ("node_image",)
-    examines = FIRST_NEEDS | HOST_NEEDS
+    examines = FIRST_NEEDS | HOST_NEEDS | {"long-waits"}
 
     def __init__(self, options: BackendOptions) -> None:
         super().__init__(options)

@@ -35,7 +35,7 @@ _CAN_UNSHARE = "import ctypes; raise SystemExit(ctypes.CDLL(None).unshare(0x4002
 class NativeBackend(Backend):
     name = "native"
     reads = ("binaries",)
-    examines = FIRST_NEEDS | HOST_NEEDS
+    examines = FIRST_NEEDS | HOST_NEEDS | {"long-waits"}
 
     @cached_property
     def releases(self) -> Releases:
