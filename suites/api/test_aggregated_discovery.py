@@ -21,6 +21,7 @@ ROWS = [
         "1.30",
         "Aggregated discovery MUST be served as apidiscovery.k8s.io/v2.",
         ["v2"],
+        tags="core",
     ),
 ]
 

@@ -16,6 +16,8 @@ from ..samples import NO_NODE, pod
     breaking=True,
     remedy="Where a pod's finalizer waits for another object of its namespace to go, clear it without that wait.",
     seconds=25,
+    tags="core",
+    uses="namespace-controller",
 )
 def test_ordered_namespace_deletion(cluster, observed):
     """When a namespace is deleted, its other objects MUST stay until its pods are gone."""

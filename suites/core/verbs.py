@@ -9,9 +9,13 @@ from .watching import steps, watching
 LABEL = "kubematrix.test/verbs"
 _NOTE = "kubematrix.test/step"
 _SECONDS = 60
+_NOT_COMPARED = ("image", "seccompProfile")
+"""Every pod of ours has them. A cluster's policy may lead the one to its mirror, and the other came in 1.19."""
 
 
-def take_the_verbs(cluster, namespace, manifest, *, change=None, statuses=(), collection=True, release=None):
+def take_the_verbs(
+    cluster, namespace, manifest, *, change=None, statuses=(), collection=True, release=None, ignores_status=True
+):
     """Creates, gets, lists, replaces, patches and deletes four objects of one kind, while a watch sees each step.
 
     The controls: an object with another label is never selected, and a stale resourceVersion gets 409.
@@ -24,6 +28,7 @@ def take_the_verbs(cluster, namespace, manifest, *, change=None, statuses=(), co
         replaces and the second patches. The first is also sent to the main resource, which must ignore it.
     collection: False for a kind that has no collection delete.
     release: called with each deleted object's name, to take off a finalizer that no controller here will.
+    ignores_status: False for a kind whose main resource takes a status too.
     """
     change = change or {}
     verbs = _Verbs(cluster, namespace, manifest, release or (lambda name: None))
@@ -31,6 +36,8 @@ def take_the_verbs(cluster, namespace, manifest, *, change=None, statuses=(), co
         other = verbs.create("other", f"not-{verbs.label}")
         first, *rest = made = [verbs.create(suffix, verbs.label) for suffix in "abc"]
         verbs.check_lists(made)
+        if statuses and ignores_status:
+            verbs.send_stray_status(first, statuses[0])
         if statuses:
             verbs.write_status(first, change, *statuses)
         verbs.replace(first, change)
@@ -47,8 +54,7 @@ def take_the_verbs(cluster, namespace, manifest, *, change=None, statuses=(), co
 def differences(wanted, found, path=""):
     """Where `found` lacks what `wanted` says. It may hold more, as defaults and admission add to an object."""
     if isinstance(wanted, dict) and isinstance(found, dict | None):
-        # A cluster's own policy may lead images to its mirror.
-        keys = (key for key in wanted if key != "image")
+        keys = (key for key in wanted if key not in _NOT_COMPARED)
         return [one for key in keys for one in differences(wanted[key], (found or {}).get(key), f"{path}.{key}")]
     if isinstance(wanted, list) and isinstance(found, list):
         same = all(any(not differences(item, candidate) for candidate in found) for item in wanted)
@@ -108,11 +114,13 @@ class _Verbs:
             found = sorted((_name(thing), thing["metadata"]["uid"]) for thing in items)
             assert found == wanted, f"the list of {path} by label should hold {wanted}, but holds {found}"
 
-    def write_status(self, thing, change, replaced, patched):
-        _, after = self._write("PUT", thing, {"status": replaced})
-        assert differences(replaced, after.get("status")), (
+    def send_stray_status(self, thing, status):
+        _, after = self._write("PUT", thing, {"status": status})
+        assert differences(status, after.get("status")), (
             f"a status sent to the {self._title} itself should be ignored, but it has {after.get('status')}"
         )
+
+    def write_status(self, thing, change, replaced, patched):
         stray = {"spec": change["spec"]} if "spec" in change else {}
         for method, status in (("PUT", replaced), ("PATCH", patched)):
             before, after = self._write(method, thing, {"status": status} | stray, "status")

@@ -96,7 +96,7 @@ def test_shards_are_disjoint_whole_and_even(count):
 
 @pytest.mark.parametrize("minor", [17, 25, 30, 34, 37])
 def test_the_special_clusters_stay_few(minor):
-    assert len({repr(one.setup_for(Version(1, minor, 0))) for one in bundled_declarations()}) <= 8
+    assert len({repr(one.setup_for(Version(1, minor, 0))) for one in bundled_declarations()}) <= 9
 
 
 def test_no_file_that_a_tag_leaves_unread_has_a_row_with_that_tag():
