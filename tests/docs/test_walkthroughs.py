@@ -3,8 +3,8 @@
 A `sh` block is run, and each command must exit 0 unless it ends in "# exits N". A `text` block is an excerpt of what
 the block before it printed. Any other block is a file, which its first line names.
 
-KUBEMATRIX_WALK_FROM=wheel or =git first installs the last commit in that way, into a fresh environment. Nothing is
-narrowed then.
+KUBEMATRIX_WALK_FROM=wheel or =git first installs the last commit in that way, into a fresh environment. With the
+wheel, no run is narrowed.
 """
 
 import os
@@ -22,8 +22,9 @@ from tests.support.product import NEIGHBOURS, ROOT, kubematrix, needs_node, run
 
 WALKTHROUGHS = sorted(ROOT.glob("docs/walkthroughs/*.md"))
 QUICK = ["-n2", *(f"-pno:{name}" for name in ("hypothesispytest", *NEIGHBOURS))]
-NARROWED = {}
-"""By page: the only behaviours that its runs take, where all would take minutes."""
+NARROWED = {"distribution": "certificate_requests or exec_and_logs or limit_range"}
+"""By page: pytest's -k for its runs, where all their tests would take minutes."""
+SOURCE = os.environ.get("KUBEMATRIX_WALK_FROM")
 
 
 def shows(output, excerpt):
@@ -55,14 +56,14 @@ class Terminal:
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     """The directory with the reader's kubematrix, pytest and python."""
-    if not (source := os.environ.get("KUBEMATRIX_WALK_FROM")):
+    if not SOURCE:
         return Path(sys.executable).parent
-    assert source in ("wheel", "git"), "KUBEMATRIX_WALK_FROM must be wheel or git."
-    folder = tmp_path_factory.mktemp(source)
+    assert SOURCE in ("wheel", "git"), "KUBEMATRIX_WALK_FROM must be wheel or git."
+    folder = tmp_path_factory.mktemp(SOURCE)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     pip, package = [folder / "venv/bin/python", "-I", "-m", "pip", "--quiet"], f"git+{ROOT.as_uri()}"
     env = os.environ | {"SUDO_UID": str(ROOT.stat().st_uid)}  # or root's git refuses the clone of sudo's caller
-    if source == "wheel":
+    if SOURCE == "wheel":
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, package], env=env, check=True)
         package = next(folder.glob("kubematrix-*.whl"))
     subprocess.run([*pip, "install", package], env=env, check=True)
@@ -77,10 +78,12 @@ def terminal(page, programs, cache, tmp_path):
         "PATH": os.pathsep.join(map(str, [programs, kubectl.parent, os.environ["PATH"]])),
         "HOME": str(tmp_path),
         "COLUMNS": "200",
-        "PYTEST_ADDOPTS": " ".join([*QUICK, *(f"--k8s-behaviour={id}" for id in NARROWED.get(page.stem, ()))]),
+        "PYTEST_ADDOPTS": " ".join([*QUICK, f"-k '{NARROWED.get(page.stem, '')}'"]),
     }
-    if os.environ.get("KUBEMATRIX_WALK_FROM"):
-        variables |= {"PYTHONPATH": "", "PYTEST_ADDOPTS": ""}
+    if SOURCE:
+        variables["PYTHONPATH"] = ""
+    if SOURCE == "wheel":
+        del variables["PYTEST_ADDOPTS"]
     yield Terminal(tmp_path, variables)
     ended = kubematrix("down", "--all", cwd=tmp_path)
     assert "no cluster was left running" in ended.stdout, ended
