@@ -24,12 +24,16 @@ def test_pod_deadline(namespace, observed):
     namespace.patch("Pod", "limited", {"spec": {"activeDeadlineSeconds": DEADLINE}})
 
     def stopped(pod):
-        return dig(pod, "status.phase") == "Failed" and not dig(status_of(pod), "state.running")
+        if dig(pod, "status.phase") != "Failed":
+            return False
+        if not dig(pod, "status.conditions"):  # an old kubelet drops them, and reports no more of the containers
+            return any(event["reason"] == "Killing" for event in namespace.events("limited"))
+        return not dig(status_of(pod), "state.running")
 
     failed = wait_pod(namespace, "limited", stopped, "to be stopped and fail at its deadline", seconds=45)
     reason = dig(failed, "status.reason")
     assert reason == "DeadlineExceeded", f"the pod should fail with DeadlineExceeded, but has the reason {reason}"
-    if finished := dig(status_of(failed), "state.terminated.finishedAt"):  # old kubelets drop the containers' status
+    if finished := dig(status_of(failed), "state.terminated.finishedAt"):
         lasted = seconds_between(running["status"]["startTime"], finished)
         assert lasted >= DEADLINE, f"the pod should have had {DEADLINE} s, but was stopped after {lasted:g}"
     assert_same_containers(twin, namespace.get("Pod", "twin"))

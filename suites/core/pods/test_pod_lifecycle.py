@@ -78,6 +78,8 @@ def test_pod_lifecycle(cluster, namespace, observed):
     assert not namespace.find("Pod", "watched"), "the pod should be gone, as the watch said, but it can still be read"
 
     unbound = namespace.pod("unbound", schedulerName=NO_SCHEDULER)
+    if namespace.try_create(unbound, dry_run=True).dropped("spec.securityContext.seccompProfile"):  # before 1.19
+        del unbound["spec"]["securityContext"]["seccompProfile"]
     del unbound["metadata"]
     take_the_verbs(
         cluster,
