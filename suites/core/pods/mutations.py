@@ -9,12 +9,12 @@ FOREIGN_CERTIFICATE = """for word; do case $word in
     --proxy-client-cert-file=*) set -- "$@" "--kubelet-client-certificate=${word#*=}";;
     --proxy-client-key-file=*) set -- "$@" "--kubelet-client-key=${word#*=}";;
 esac; done"""
-NOT_ADMITTED = "401|Unauthorized|provide credentials"
+NOT_ADMITTED = "401|Unauthorized|provide credentials|must be logged in"
 
 MUTATIONS = [
     Mutation(
         "the API server's certificate for the kubelets is from another CA",
-        {"core/exec-and-logs": NOT_ADMITTED, "core/ephemeral-containers": NOT_ADMITTED},
+        dict.fromkeys(("core/exec-and-logs", "core/ephemeral-containers", "core/kubectl-logs"), NOT_ADMITTED),
         before={"kube-apiserver": FOREIGN_CERTIFICATE},
         spares=("core/pod-lifecycle", "core/termination-message"),
     ),
