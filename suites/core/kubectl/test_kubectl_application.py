@@ -68,7 +68,9 @@ def test_kubectl_application(namespace, kubectl, observed):
     number of pods both ways, and delete leaves nothing.
     """
     answers = {"back": STORE, "front": request("back", "$QUERY_STRING")}
-    tiers = [controller(kind, namespace.pod(name, serving(answers[name]))) for name, (kind, _) in TIERS.items()]
+    tiers = [
+        controller(namespace, kind, namespace.pod(name, serving(answers[name]))) for name, (kind, _) in TIERS.items()
+    ]
     kubectl("create", objects=tiers)
     for name, (kind, port) in TIERS.items():
         kubectl("expose", f"{kind}/{name}", f"--port={port}", "--target-port=8080")

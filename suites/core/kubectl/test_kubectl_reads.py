@@ -144,7 +144,7 @@ def test_kubectl_reads(cluster, namespace, kubectl, observed):
     It describes a pod, and the pod's controller, Service, node and namespace. For a missing pod it exits with 1. The
     proxy serves on a port of its own choice, and on a Unix socket.
     """
-    namespace.create(controller("ReplicationController", namespace.pod("web")))
+    namespace.create(controller(namespace, "ReplicationController", namespace.pod("web")))
     ports = [{"name": "http", "port": 8471, "targetPort": 8080}]
     namespace.create(service(selector={"app": "web"}, ports=ports)(namespace, "web"))
     check_server(cluster, kubectl)

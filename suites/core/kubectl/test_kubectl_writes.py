@@ -40,7 +40,7 @@ def check_pod(namespace, kubectl):
 def check_deployment(namespace, kubectl):
     def deployment(image, **spec):
         pod = namespace.pod("web", container={"image": image}, nodeSelector=NO_NODE)
-        return [controller("Deployment", pod, paused=True, **spec)]
+        return [controller(namespace, "Deployment", pod, paused=True, **spec)]
 
     def assert_image(image, after, **spec):
         wanted = {IMAGE: image} | {f"spec.{key}": value for key, value in spec.items()}
