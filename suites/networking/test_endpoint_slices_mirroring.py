@@ -13,6 +13,8 @@ MIRROR = "endpointslicemirroring-controller.k8s.io"
     default="1.19",
     stable="1.21",
     needs=["controllers"],
+    uses=("endpoint-controllers",),
+    tags="core",
     docs=[
         "https://kubernetes.io/docs/concepts/services-networking/endpoint-slices/#endpointslice-mirroring",
         "https://kep.k8s.io/752",
