@@ -6,7 +6,7 @@ import pytest
 from kubematrix.testing import dig, scaled
 
 from ..workloads.pods import GATED, having, set_gate
-from ..workloads.watching import Watch
+from ..workloads.states import Watch
 from .backends import DOCS, service, start
 from .endpoints import STABLE_SLICES, in_endpoints, in_slice
 

@@ -1,6 +1,6 @@
 """A Deployment's strategy, and the sizes of its ReplicaSets."""
 
-from .watching import Watch
+from .states import Watch
 
 
 def rolling(surge, unavailable):

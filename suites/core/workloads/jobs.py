@@ -4,7 +4,7 @@ from kubematrix.testing import condition, dig, has_condition
 
 from ...workloads.jobs import INDEX, has_ended
 from .pods import template
-from .watching import Watch
+from .states import Watch
 
 RUNS_ON = "trap 'exit 1' TERM; sleep 86400 & wait"
 """It fails when it is stopped, so that it never counts as a success."""

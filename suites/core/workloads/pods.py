@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kubematrix.testing import dig, has_condition
 
-from .watching import Watch
+from .states import Watch
 
 DOCS = "https://kubernetes.io/docs/concepts/workloads/controllers/"
 RUNS_PODS = {"needs": ["controllers", "node"], "follows": "control-plane"}

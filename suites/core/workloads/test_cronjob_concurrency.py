@@ -8,7 +8,7 @@ from kubematrix.testing import dig
 from ...workloads.cron_jobs import resume, suspended
 from ...workloads.reported import instant, server_time, stamp
 from .pods import DOCS, having
-from .watching import Watch
+from .states import Watch
 
 POLICIES = {"allow": "Allow", "forbid": "Forbid", "replace": "Replace"}
 MINUTE = timedelta(minutes=1)
