@@ -16,7 +16,7 @@ MUTATIONS = [
             "core/dns-external-name": "a CNAME for the target",
             "core/dns-config": "the bare name to resolve",
             "core/service-type-change": "must give 'target'",
-            "core/kubectl-application": "",
+            "core/kubectl-application": "the front to return",
         },
         # The first node's address, where nothing listens on port 53.
         before=misreads("kubelet", '/"clusterDNS"/ { n; s/".*"/"172.30.0.11"/; }'),
@@ -31,7 +31,7 @@ MUTATIONS = [
             "core/session-affinity": "a request without an answer",
             "core/service-type-change": "the changed Services to reach their pod",
             "core/kubernetes-service": "must give 'connected'",
-            "core/kubectl-application": "",
+            "core/kubectl-application": "the front to return",
         },
         before={"kube-proxy": 'case "$*" in *--config=*) exec sleep 86400; esac'},
         spares=("core/pod-network", "core/service-endpoints"),
