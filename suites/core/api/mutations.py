@@ -9,7 +9,7 @@ VERBS = [
     *("cluster-verbs", "cluster-verbs-ingress-class", "config-verbs", "device-verbs", "event-verbs"),
     *("flow-control-verbs", "network-verbs", "network-verbs-endpoints", "network-verbs-service-collection"),
     *("service-range-verbs", "storage-verbs", "storage-verbs-attributes-class", "storage-verbs-capacity"),
-    *("workload-verbs", "crd-lifecycle"),
+    "workload-verbs",
 ]
 SCHEMA = "/spec/versions/0/schema/openAPIV3Schema"
 
@@ -122,6 +122,12 @@ MUTATIONS = [
         "a ConfigMap loses its binary data",
         {"core/config-verbs": "binaryData.b is None"},
         before=rewrites("configmaps", "has(object.binaryData)", removes("/binaryData")),
+        shared=REWRITTEN,
+    ),
+    Mutation(
+        "a CRD loses a field of its schema",
+        {"core/crd-lifecycle": "but saw .ADDED a None"},
+        before=rewrites_definitions("lifecycle", removes(f"{SCHEMA}/properties/colour")),
         shared=REWRITTEN,
     ),
     Mutation(
