@@ -82,7 +82,9 @@ def test_mount_removed(cluster, namespace, observed, sources, old_words):
     for field, source in sources.items():
         claim = field.lower()
         secret = {key: value | {"namespace": namespace.name} for key, value in SECRET.items() if key in source}
-        volume = bind_new_volume(cluster, namespace, claim, **{field: source | secret})
+        # The kubelet tries one mount of a disk at a time, so a second pod of the same disk may never get its turn.
+        other_disk = {key: "other" for key, value in source.items() if value == "none"}
+        volume = bind_new_volume(cluster, namespace, claim, **{field: source | secret | other_disk})
         subjects.append(cluster.get("PersistentVolume", volume))
         subjects.append(namespace.create(namespace.pod(f"inline-{claim}", "true", **mounting({field: source}))))
         namespace.create(namespace.pod(f"claiming-{claim}", "true", **mounting_claim(claim)))
