@@ -1,6 +1,6 @@
 import pytest
 
-from kubematrix.testing import ClusterError, WaitExpired, dig
+from kubematrix.testing import ClusterError, dig
 
 from .authorities import ROOT_CA, assert_is_the_clusters
 
@@ -13,7 +13,8 @@ def new_namespace(cluster):
         return cluster.new_namespace()
     except ClusterError as error:
         if f"no ConfigMap {ROOT_CA}" in str(error):
-            raise WaitExpired(f"a new namespace should get the ConfigMap {ROOT_CA}, but never did") from None
+            # Not WaitExpired: the harness would test the cluster's pace in a further namespace, which lacks it too.
+            raise AssertionError(f"a new namespace should get the ConfigMap {ROOT_CA}, but never did") from None
         raise
 
 
