@@ -129,7 +129,7 @@ def test_a_host_without_a_source_is_told_so_before_anything_starts(on_path, publ
     on_path("busybox", STATIC)
     native.preflight()
     assert native.lacks()["node"].endswith("on PATH: iptables, conntrack.")
-    for name in [*tools._IPTABLES, "conntrack"]:
+    for name in [*tools.IPTABLES_COMMANDS, "conntrack"]:
         on_path(name, DYNAMIC)
     monkeypatch.setattr(platform, "machine", lambda: "aarch64")
     assert "node" not in native.lacks()

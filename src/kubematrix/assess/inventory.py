@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
+
 from kubematrix.assess import components
 from kubematrix.assess.pods import Pods, controller_of, has_ended, pods_of
 from kubematrix.assess.secrets import without_data
@@ -114,7 +116,8 @@ class Inventory:
             self.pods.append(pods)
         if manifest.kind in _LOOKED_AT or (manifest.kind, manifest.name) == ("DaemonSet", "kube-proxy"):
             metadata = without(manifest.metadata, ("managedFields",))
-            metadata["annotations"] = {CRI_SOCKET: mapping(metadata.get("annotations")).get(CRI_SOCKET, "")}
+            annotations = mapping(metadata.get("annotations"))  # the others can be as large as the object
+            metadata["annotations"] = {key: annotations[key] for key in annotations.keys() & {CRI_SOCKET}}
             self.by_kind[manifest.kind].append(replace(manifest, body=manifest.body | {"metadata": metadata}))
 
     def _match(self, manifest: Manifest, *, only_flags: bool = False) -> None:
@@ -154,14 +157,8 @@ class Inventory:
 
 def ref_of(manifest: Manifest, line: int | None = None) -> ObjectRef:
     """A live object has no file."""
-    return ObjectRef(
-        api_version=manifest.api_version,
-        kind=manifest.kind,
-        namespace=manifest.namespace,
-        name=manifest.name,
-        file=manifest.file or None,
-        line=(line or manifest.line) if manifest.file else None,
-    )
+    line = (line or manifest.line) if manifest.file else None
+    return msgspec.structs.replace(manifest.ref, file=manifest.file or None, line=line)
 
 
 def _is_nobodys(manifest: Manifest) -> bool:

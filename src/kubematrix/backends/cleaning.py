@@ -13,6 +13,12 @@ class Cleaned:
     failures: list[str] = field(default_factory=list)
 
 
+def remove(entry: registry.Entry) -> None:
+    if entry.access:
+        backends.attach(entry.access).stop()
+    registry.forget(entry.folder)
+
+
 def remove_abandoned(*, on_existing: bool = False) -> Cleaned:
     """Someone's own cluster is contacted only with `on_existing`, never as a side effect of another run."""
     cleaned = Cleaned()
@@ -20,9 +26,7 @@ def remove_abandoned(*, on_existing: bool = False) -> Cleaned:
         if entry.state != "abandoned" or (entry.access and not entry.access.disposable and not on_existing):
             continue
         try:
-            if entry.access:
-                backends.attach(entry.access).stop()
-            registry.forget(entry.folder)
+            remove(entry)
             cleaned.removed.append(entry.folder.name)
         except (KubematrixError, OSError) as error:
             cleaned.failures.append(f"{entry.folder.name}, left by a dead run, could not be removed: {error}")

@@ -3,6 +3,9 @@
 from kubematrix.backends.base import OWNER_LABEL
 from kubematrix.client.reply import Object, dig, has_condition
 
+UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+"""The taint of a node that waits for its cloud provider."""
+
 
 def takes_our_pods(node: Object) -> bool:
     """Whether a busybox pod with no tolerations is scheduled to this node, and really runs there."""

@@ -30,7 +30,9 @@ _CONTAINERD_BY_MAJOR = {
     1: (CONTAINERD_VERSION, debian.SUITE, r"1\.[67]\.\d+"),
     2: (CONTAINERD_2_VERSION, debian.NEXT_SUITE, r"2\.[1-9]\d*\.\d+"),
 }
-_IPTABLES = [f"{family}{suffix}" for family in ("iptables", "ip6tables") for suffix in ("", "-save", "-restore")]
+IPTABLES_COMMANDS = [
+    f"{family}{suffix}" for family in ("iptables", "ip6tables") for suffix in ("", "-save", "-restore")
+]
 
 
 def etcd() -> Path:
@@ -182,13 +184,17 @@ def _network_tools() -> Pinned:
     exact = exact.checked(says_version("iptables", re.escape(IPTABLES_VERSION)))
     own = Source(partial(_network_tools_from_apt, any_suite=True), debian.has_apt)
     return Pinned(
-        "iptables", IPTABLES_VERSION, [exact], [own, from_path([*_IPTABLES, "conntrack"])], "iptables, conntrack"
+        "iptables",
+        IPTABLES_VERSION,
+        [exact],
+        [own, from_path([*IPTABLES_COMMANDS, "conntrack"])],
+        "iptables, conntrack",
     )
 
 
 def _network_tools_from_apt(folder: Path, *, any_suite: bool) -> None:
     _unpack_with_libraries(["iptables", "conntrack", "ipset"], folder, any_suite)
-    commands = {name: f"{_within(folder, 'xtables-nft-multi')} {name}" for name in _IPTABLES}
+    commands = {name: f"{_within(folder, 'xtables-nft-multi')} {name}" for name in IPTABLES_COMMANDS}
     commands |= {name: _within(folder, f"sbin/{name}") for name in ("conntrack", "ipset")}
     _write_launchers(folder, commands, f"export XTABLES_LIBDIR={_within(folder, 'xtables')}\n")
 

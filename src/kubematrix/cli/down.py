@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from kubematrix import backends
-from kubematrix.backends import registry
+from kubematrix.backends import cleaning, registry
 from kubematrix.backends.registry import Entry
 from kubematrix.cli.output import tell
 from kubematrix.model.errors import InputError, KubematrixError, unknown_choice
@@ -54,9 +53,7 @@ def _only(entries: list[Entry], trouble: str) -> Entry:
 
 def _end(entry: Entry) -> int:
     try:
-        if entry.access:
-            backends.attach(entry.access).stop()
-        registry.forget(entry.folder)
+        cleaning.remove(entry)
     except (KubematrixError, OSError) as error:
         tell(f"kubematrix: {entry.folder.name} did not stop cleanly: {error}")
         return 1

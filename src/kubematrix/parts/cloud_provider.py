@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from kubematrix.backends.base import OWNER_LABEL
+from kubematrix.backends.nodes import UNINITIALIZED
 from kubematrix.parts.background import now, repeating
 from kubematrix.testing import Cluster, Namespace, Object, condition, dig, has_condition
 
 __all__ = ["EXCLUDED", "UNINITIALIZED", "Balancer", "CloudProvider", "cloud_provider", "grant_provider_role"]
 
-UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 EXCLUDED = "node.kubernetes.io/exclude-from-external-load-balancers"
 FINALIZER = "service.kubernetes.io/load-balancer-cleanup"
 # Reserved for benchmarks (RFC 2544), so that no real network uses it.

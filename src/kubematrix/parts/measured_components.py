@@ -1,12 +1,11 @@
 """A further scheduler or controller manager for the test's cluster, whose metrics the test can read."""
 
 import http.client
-import json
 import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 
-from kubematrix.parts.own_components import _SCHEDULER_CONFIGS, _Programs
+from kubematrix.parts.own_components import _Programs
 from kubematrix.testing import Cluster, ClusterError, Object, metric_samples, scaled
 
 __all__ = ["Measured", "measured_controllers", "measured_scheduler"]
@@ -66,18 +65,7 @@ class Measured:
 def measured_scheduler(cluster: Cluster, name: str, settings: Object | None = None) -> Iterator[Measured]:
     """It takes the pods whose `schedulerName` is `name`. `settings` are top-level fields of its configuration."""
     with _Programs(cluster) as programs:
-        form = next((form for minor, form in _SCHEDULER_CONFIGS if cluster.version.at_least(minor)), "v1alpha1")
-        config: Object = {
-            "apiVersion": f"kubescheduler.config.k8s.io/{form}",
-            "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(cluster.kubeconfig)},
-            "leaderElection": {"leaderElect": False},
-            **({"schedulerName": name} if form == "v1alpha1" else {"profiles": [{"schedulerName": name}]}),
-            **(settings or {}),
-        }
-        if not cluster.version.at_least("1.23"):  # these would serve plain HTTP on every address
-            config |= dict.fromkeys(("healthzBindAddress", "metricsBindAddress"), f"127.0.0.1:{programs.port()}")
-        flags = {"config": programs.write("scheduler.json", json.dumps(config))}
+        flags = {"config": programs.write_scheduler_config({"schedulerName": name}, settings)}
         yield Measured(cluster, programs, "kube-scheduler", flags)
 
 

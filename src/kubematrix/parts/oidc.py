@@ -30,8 +30,8 @@ class Issuer:
     def token(self, subject: str, **claims: Any) -> str:
         """An ID token that is valid for an hour. `claims` add to the standard ones, or replace them."""
         claims = {"iss": self.url, "aud": AUDIENCE, "sub": subject, "exp": int(time.time()) + 3600} | claims
-        signed = ".".join(_encoded(json.dumps(part).encode()) for part in ({"alg": "RS256", "typ": "JWT"}, claims))
-        return f"{signed}.{_encoded(self._key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
+        signed = ".".join(base64url(json.dumps(part).encode()) for part in ({"alg": "RS256", "typ": "JWT"}, claims))
+        return f"{signed}.{base64url(self._key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
 
 
 @contextmanager
@@ -54,8 +54,8 @@ def _key_set(key: rsa.RSAPrivateKey) -> Object:
 
 
 def _number(value: int) -> str:
-    return _encoded(value.to_bytes((value.bit_length() + 7) // 8))
+    return base64url(value.to_bytes((value.bit_length() + 7) // 8))
 
 
-def _encoded(content: bytes) -> str:
+def base64url(content: bytes) -> str:
     return base64.urlsafe_b64encode(content).decode().rstrip("=")

@@ -189,18 +189,7 @@ def own_controller_manager(cluster: Cluster, server: RunningApiServer, flags: Ma
 def own_scheduler(cluster: Cluster, name: str, profile: Object) -> Iterator[None]:
     """A second scheduler for the cluster, with this profile. It takes the pods whose `schedulerName` is `name`."""
     with _Programs(cluster) as programs:
-        form = next((form for minor, form in _SCHEDULER_CONFIGS if cluster.version.at_least(minor)), "v1alpha1")
-        profile = profile | {"schedulerName": name}
-        config: Object = {
-            "apiVersion": f"kubescheduler.config.k8s.io/{form}",
-            "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(cluster.kubeconfig)},
-            "leaderElection": {"leaderElect": False},
-            **(profile if form == "v1alpha1" else {"profiles": [profile]}),
-        }
-        if not cluster.version.at_least("1.23"):  # these would serve plain HTTP on every address
-            config |= dict.fromkeys(("healthzBindAddress", "metricsBindAddress"), f"127.0.0.1:{programs.port()}")
-        flags = {"config": programs.write("scheduler.json", json.dumps(config)), "secure-port": "0"}
+        flags = {"config": programs.write_scheduler_config(profile | {"schedulerName": name}), "secure-port": "0"}
         programs.start_release("kube-scheduler", flags)
         try:
             yield
@@ -222,6 +211,22 @@ class _Programs(ExitStack):
     def write(self, name: str, content: str) -> str:
         (self.folder / name).write_text(content, encoding="utf-8")
         return str(self.folder / name)
+
+    def write_scheduler_config(self, profile: Object, settings: Object | None = None) -> str:
+        """`settings` are top-level fields."""
+        version = self._cluster.version
+        form = next((form for minor, form in _SCHEDULER_CONFIGS if version.at_least(minor)), "v1alpha1")
+        config: Object = {
+            "apiVersion": f"kubescheduler.config.k8s.io/{form}",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(self._cluster.kubeconfig)},
+            "leaderElection": {"leaderElect": False},
+            **(profile if form == "v1alpha1" else {"profiles": [profile]}),
+            **(settings or {}),
+        }
+        if not version.at_least("1.23"):  # these would serve plain HTTP on every address
+            config |= dict.fromkeys(("healthzBindAddress", "metricsBindAddress"), f"127.0.0.1:{self.port()}")
+        return self.write("scheduler.json", json.dumps(config))
 
     def port(self) -> int:
         # Bound but not listening, the port is given to nobody else, yet a program can bind it.

@@ -1,6 +1,5 @@
 """A signer of service account tokens that keeps the key out of the API server."""
 
-import base64
 import json
 import secrets
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
+from kubematrix.parts.oidc import base64url
 from kubematrix.parts.rpc import Handlers, Method, Shape, serving
 from kubematrix.testing import Cluster, Object
 
@@ -40,11 +40,11 @@ def token_signer(cluster: Cluster) -> Iterator[TokenSigner]:
     cluster.stand_in("a signer of tokens")
     key, key_id = rsa.generate_private_key(65537, 2048), secrets.token_hex(4)
     public = key.public_key().public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-    header = _encoded(json.dumps({"alg": "RS256", "typ": "JWT", "kid": key_id}).encode())
+    header = base64url(json.dumps({"alg": "RS256", "typ": "JWT", "kid": key_id}).encode())
     signatures: list[str] = []
 
     def sign(request: Object) -> Object:
-        signature = _encoded(key.sign(f"{header}.{request['claims']}".encode(), padding.PKCS1v15(), hashes.SHA256()))
+        signature = base64url(key.sign(f"{header}.{request['claims']}".encode(), padding.PKCS1v15(), hashes.SHA256()))
         signatures.append(signature)
         return {"header": header, "signature": signature}
 
@@ -67,7 +67,3 @@ def token_signer(cluster: Cluster) -> Iterator[TokenSigner]:
         }
         with serving(socket, handlers):
             yield TokenSigner(flags, key_id, signatures)
-
-
-def _encoded(content: bytes) -> str:
-    return base64.urlsafe_b64encode(content).decode().rstrip("=")

@@ -11,10 +11,9 @@ from kubematrix.client.reply import Object, condition, dig, has_condition
 from kubematrix.client.waiting import poll
 from kubematrix.model.deadlines import scaled
 from kubematrix.upgrade import volumes
-from kubematrix.upgrade.snapshot import PODS, everything, has_ended, title_of
+from kubematrix.upgrade.snapshot import EVENTS, PODS, everything, has_ended, title_of
 
 _STEADY_SECONDS = 2
-_EVENTS = Resource("v1", "Event", "events", True)
 _WORKLOADS = [
     *(Resource("apps/v1", kind, f"{kind.lower()}s", True) for kind in ("Deployment", "StatefulSet", "DaemonSet")),
     Resource("apps/v1", "ReplicaSet", "replicasets", True),
@@ -89,7 +88,7 @@ def _of_pod(pod: Object) -> str | None:
 
 def _with_events(api: Api, obstacles: dict[str, str]) -> dict[str, str]:
     """A status says "ContainerCreating", and only an event says why."""
-    warnings = (event for event in everything(api, _EVENTS) if event.get("type") == "Warning") if obstacles else ()
+    warnings = (event for event in everything(api, EVENTS) if event.get("type") == "Warning") if obstacles else ()
     said: dict[str, dict[str, str]] = defaultdict(dict)
     for event in sorted(warnings, key=lambda event: event.get("lastTimestamp") or ""):
         about = event["involvedObject"]

@@ -10,7 +10,7 @@ from kubematrix.upgrade.workloads import Item, title
 
 PODS = Resource("v1", "Pod", "pods", True)
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims", True)
-_EVENTS = Resource("v1", "Event", "events", True)
+EVENTS = Resource("v1", "Event", "events", True)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def take(api: Api, items: list[Item]) -> Snapshot:
     # A finished Job that deletes itself is not lost.
     lasting = (item for item in items if dig(item.body, "spec.ttlSecondsAfterFinished") is None)
     objects |= {_key(item): _read(api, item, served) for item in lasting}
-    kills = (event for event in everything(api, _EVENTS) if event.get("reason") == "Killing")
+    kills = (event for event in everything(api, EVENTS) if event.get("reason") == "Killing")
     return Snapshot(
         objects,
         {pod["metadata"]["uid"]: pod for pod in everything(api, PODS)},

@@ -15,6 +15,7 @@ import yaml
 from kubematrix.backends import storage
 from kubematrix.backends.kind import config
 from kubematrix.backends.kind.cluster import KindCluster
+from kubematrix.backends.nodes import UNINITIALIZED
 from kubematrix.client.endpoint import Credentials
 from kubematrix.client.reply import Object, dig, has_condition
 from kubematrix.client.waiting import WaitExpired, poll
@@ -24,7 +25,6 @@ from kubematrix.model.errors import ClusterError
 CREATE_SECONDS = 600
 READY_SECONDS = 300
 _SYSTEM = "/apis/apps/v1/namespaces/kube-system"
-_UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 _NO_BALANCERS = "node.kubernetes.io/exclude-from-external-load-balancers"
 _AT_ONCE = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}}
 _DAEMONS = ("updatedNumberScheduled", "numberReady")
@@ -158,7 +158,7 @@ class Startup:
     def _nodes_ready(self) -> bool | str:
         nodes = self._get("/api/v1/nodes").get("items") or []
         for node in nodes:
-            taints = [taint for taint in dig(node, "spec.taints", []) if taint["key"] != _UNINITIALIZED]
+            taints = [taint for taint in dig(node, "spec.taints", []) if taint["key"] != UNINITIALIZED]
             if taints or not has_condition(node, "Ready"):
                 return f"{node['metadata']['name']}: {dig(node, 'status.conditions', [])[-1:]}, taints {taints}"
         return len(nodes) == self._nodes or f"{len(nodes)} nodes"

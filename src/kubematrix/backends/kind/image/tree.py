@@ -5,11 +5,11 @@ import tarfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from kubematrix.binaries.tools import IPTABLES_COMMANDS
 from kubematrix.files import data_file
 
 _MERGED = ("bin", "sbin", "lib", "lib64")
 _UNUSED = ("usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/zsh", "usr/share/bash-completion")
-_IPTABLES = [f"{family}{suffix}" for family in ("iptables", "ip6tables") for suffix in ("", "-save", "-restore")]
 
 
 def node_file(name: str) -> str:
@@ -65,7 +65,7 @@ class Tree:
         for name in _MERGED:
             self.folder(f"usr/{name}")
             self.link(name, f"usr/{name}")
-        for name in _IPTABLES:
+        for name in IPTABLES_COMMANDS:
             self.link(f"usr/sbin/{name}", "xtables-nft-multi")
         self.folder("run")
         self.link("var/run", "/run")
