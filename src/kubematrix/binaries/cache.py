@@ -5,8 +5,9 @@ import json
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,7 +28,7 @@ def entry(name: str, fill: Callable[[Path], None]) -> Path:
         return folder
     partial = folder.with_name(f".{name}.partial")
     try:
-        with _lock(name, _LOCK_SECONDS):
+        with _await_lock(name):
             if not _intact(folder):
                 try:
                     _remove(partial)
@@ -133,6 +134,16 @@ def _forget_failures(run: str) -> None:
 
 def _lock(name: str, seconds: float) -> FileLock:
     return FileLock(cache_folder("locks") / f"{name}.lock", timeout=seconds)
+
+
+def _await_lock(name: str) -> AbstractContextManager[object]:
+    """Another run may hold it for as long as its download takes, and the end of this one must not wait for that."""
+    lock, deadline = _lock(name, 0.2), time.monotonic() + _LOCK_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(Timeout):
+            return lock.acquire()
+        progress.stop_if_cancelled()
+    raise Timeout(lock.lock_file)
 
 
 def _size(folder: Path) -> int:

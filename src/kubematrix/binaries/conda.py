@@ -5,6 +5,8 @@ import hashlib
 import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,11 +15,18 @@ from pathlib import Path
 import msgspec
 
 from kubematrix.binaries import download, host
-from kubematrix.binaries.progress import fetching
+from kubematrix.binaries.children import run_while_wanted
+from kubematrix.binaries.progress import fetching, stop_if_cancelled
 from kubematrix.files import cache_folder, write_atomically
 from kubematrix.model.errors import Unavailable
 
 _LISTING_SECONDS = 24 * 3600
+_EXTRACT = """
+import sys
+from rattler.package_streaming import extract, extract_tar_bz2
+archive, tree = sys.argv[1:]
+extract(archive, tree) if archive.endswith(".conda") else extract_tar_bz2(open(archive, "rb"), tree)
+"""
 
 
 class Package(msgspec.Struct, frozen=True):
@@ -64,19 +73,10 @@ def package(name: str, version: str | None = None, system: str = "linux") -> Pac
 
 def unpack(wanted: Package, folder: Path, keep: tuple[str, ...] = ("bin/*",)) -> None:
     """Fetches a package, checks it, and moves the files that match `keep` into `folder`."""
-    from rattler.package_streaming import extract, extract_tar_bz2
-
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         archive, tree = Path(scratch, wanted.url.rpartition("/")[2]), Path(scratch, "tree")
         download.with_retries(f"{wanted.name} {wanted.version}", lambda: _download(wanted, archive))
-        try:
-            if archive.suffix == ".conda":
-                extract(archive, tree)
-            else:
-                with archive.open("rb") as file:
-                    extract_tar_bz2(file, str(tree))  # type: ignore[arg-type]
-        except Exception as error:  # py-rattler's errors share no base class
-            raise OSError(f"unpacking failed ({error})") from None
+        _extract(archive, tree)
         for path in [path for pattern in keep for path in tree.glob(pattern)]:
             if not path.resolve().is_relative_to(tree.resolve()):
                 raise Unavailable(f"{wanted.url} has a link that leads out of it. Check the channel's address.")
@@ -92,6 +92,17 @@ def relocate(program: Path, prefix: str) -> None:
         return f"{prefix}/lib".encode().ljust(len(match[0]), b"\0")
 
     program.write_bytes(re.sub(rb"(?<=\0)/[\w/.-]+_placehold_placehold\w*/lib(?=[:\0])", replace, program.read_bytes()))
+
+
+def _extract(archive: Path, tree: Path) -> None:
+    """In a process of its own, as nothing can interrupt py-rattler, and a .tar.bz2 can take it a minute."""
+    try:
+        done = run_while_wanted([sys.executable, "-P", "-c", _EXTRACT, archive, tree], seconds=download.TOTAL_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise OSError("unpacking took too long") from None
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2].partition(": ")[2]
+        raise OSError(f"unpacking failed ({cause or f'status {done.returncode}'})")
 
 
 def _query(channel: str, subdir: str, name: str) -> list[Package]:
@@ -142,6 +153,7 @@ def _download(wanted: Package, archive: Path) -> None:
         task = asyncio.ensure_future(download_to_writer(Client(), wanted.url, writer))
         async with asyncio.timeout(download.TOTAL_SECONDS):
             while not (await asyncio.wait([task], timeout=0.5))[0]:
+                stop_if_cancelled()
                 writer_silence = time.monotonic() - writer.last_piece
                 if writer_silence > 4 * download.SILENCE_SECONDS:
                     raise TimeoutError(f"nothing arrived for {writer_silence:.0f} s")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kubematrix import process
+from kubematrix.binaries.children import run_while_wanted
 from kubematrix.binaries.progress import fetching
 from kubematrix.model.errors import Unavailable
 
@@ -90,7 +90,7 @@ def _private_apt(source: str | None, suite: str, parent: Path) -> Iterator[tuple
 
 def _run(*command: str, cwd: Path | None = None) -> str:
     try:
-        done = process.run(command, seconds=1800, cwd=cwd, env=os.environ | {"LC_ALL": "C"})
+        done = run_while_wanted(command, seconds=1800, cwd=cwd, env=os.environ | {"LC_ALL": "C"})
     except subprocess.TimeoutExpired:
         raise Unavailable(f"{command[0]} took more than 30 minutes. Check the network.") from None
     if done.returncode:

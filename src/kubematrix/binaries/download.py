@@ -3,7 +3,6 @@
 import hashlib
 import http.client
 import re
-import shutil
 import tarfile
 import time
 import urllib.error
@@ -12,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from kubematrix.binaries.progress import cancelled, fetching
+from kubematrix.binaries.progress import cancelled, fetching, stop_if_cancelled
 from kubematrix.model.errors import Unavailable
 
 T = TypeVar("T")
@@ -91,7 +90,9 @@ def unpack_programs(archive: Path, programs: list[str], folder: Path) -> None:
             name = PurePosixPath(member.name).name
             if name in programs and member.isfile() and (source := tar.extractfile(member)):
                 with (folder / name).open("wb") as file:
-                    shutil.copyfileobj(source, file)
+                    while piece := source.read(1 << 20):
+                        stop_if_cancelled()
+                        file.write(piece)
                 (folder / name).chmod(0o755)
     if missing := [name for name in programs if not (folder / name).exists()]:
         raise Unavailable(f"{archive.name} lacks {', '.join(missing)}. Check the mirror's address.")

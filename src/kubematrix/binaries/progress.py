@@ -26,6 +26,11 @@ cancelled: threading.Event = _Cancelled()
 """Whether this thread's download is no longer wanted, so that it doesn't hold up the exit."""
 
 
+def stop_if_cancelled() -> None:
+    if cancelled.is_set():
+        raise InterruptedError("the run has ended")
+
+
 class Meter:
     """Shows downloads on a console. A run that draws the terminal itself installs its own with `use`."""
 
@@ -82,8 +87,7 @@ def fetching(label: str, total: int | None = None) -> Iterator[Advance]:
     with _meter.track(label, total) as advance:
 
         def advance_unless_cancelled(size: int) -> None:
-            if cancelled.is_set():
-                raise InterruptedError("the run has ended")
+            stop_if_cancelled()
             advance(size)
 
         yield advance_unless_cancelled
