@@ -24,6 +24,11 @@ class Interruption:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
 
+    def leave(self) -> None:
+        """For a process that is about to exit. Python's own handler would answer a late signal with a traceback."""
+        for number in self._previous:
+            signal.signal(number, signal.SIG_DFL)
+
     @contextmanager
     def prevailing(self) -> Iterator[None]:
         """Ctrl-C also ends a worker that is starting, and execnet then raises EOFError in the interruption's place."""

@@ -30,7 +30,7 @@ COMMANDS = {
 
 def main(arguments: list[str] | None = None) -> int:
     try:
-        return _run(_parse(sys.argv[1:] if arguments is None else arguments))
+        return _run(_parse(sys.argv[1:] if arguments is None else arguments), exits=arguments is None)
     except KeyboardInterrupt:
         tell("kubematrix: interrupted")
         return 130
@@ -73,7 +73,7 @@ def _module(command: str) -> ModuleType:
     return import_module(f"{__name__}.{command.replace('-', '_')}")
 
 
-def _run(options: argparse.Namespace) -> int:
+def _run(options: argparse.Namespace, *, exits: bool) -> int:
     from kubematrix.binaries import cache
     from kubematrix.cli.logs import logged
     from kubematrix.signals import Interruption
@@ -85,7 +85,7 @@ def _run(options: argparse.Namespace) -> int:
             status: int = _module(options.command).run(options)
         sys.stdout.flush()
     finally:
-        interruption.restore()
+        interruption.leave() if exits else interruption.restore()
     return status
 
 

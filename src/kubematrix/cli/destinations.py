@@ -3,8 +3,10 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from kubematrix.cli.arguments import FORMS
 from kubematrix.cli.output import in_colour, show
@@ -46,18 +48,29 @@ class Destinations:
         self._names = {form: f"{name}.{suffix}" for form, suffix in _SUFFIXES.items() if out}
         self.folder = OutputFolder(out or Path(), "--out", f"logs/{name}")
         self.logs = self.folder.logs if out else None
-        self._earlier_files = Earlier()
+        self._command, self._earlier_files = name, Earlier()
 
     def __enter__(self) -> "Destinations":
+        with ExitStack() as entered:
+            if self._names:
+                entered.enter_context(self.folder.reserved_for(self._command))
+            entered.push(self._settle_earlier)
+            self._hide_earlier()
+            self._entered = entered.pop_all()
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        self._entered.__exit__(*raised)
+
+    def _hide_earlier(self) -> None:
         if self._names:
             holds_input = self._inputs & {os.path.realpath(self.folder.path / name) for name in self._names.values()}
             self.folder.take_over([] if holds_input else self._names.values())
         for path in self._files.values():
             if not _is_stream(path):
                 _to_file(path, partial(self._earlier_files.hide, [path.resolve()]))
-        return self
 
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+    def _settle_earlier(self, _: object, error: BaseException | None, __: object) -> None:
         if isinstance(error, MISTYPED):
             self.spare_folder()
             self._earlier_files.restore()
@@ -81,10 +94,12 @@ class Destinations:
     def write(self, views: Views) -> None:
         self.begin()
         views = {form: cache(view) for form, view in views.items()}
-        if self._names:
-            self.folder.write_files({name: views[form]() for form, name in self._names.items()})
-        self.write_files(views)
-        show(views[self.form](), document=self.form != "text")
+        try:
+            if self._names:
+                self.folder.write_files({name: views[form]() for form, name in self._names.items()})
+            self.write_files(views)
+        finally:  # a full disk must not cost the answer of an hour's work
+            show(views[self.form](), document=self.form != "text")
 
     def _writable(self, form: str, path: Path) -> Path:
         if os.path.realpath(path) in self._inputs:

@@ -52,24 +52,24 @@ def run(options: Namespace) -> int:
         raise InputError(f"--nodes is {options.nodes}. Give 2 to {MOST_NODES}, or 1 with --no-drain.")
     if options.wait_timeout < 1:
         raise InputError(f"--wait-timeout is {options.wait_timeout}. Give 1 or more.")
-    wishes = Options(
-        manifests=_manifests(options.paths) if options.paths else None,
-        stand_in_images=options.stand_in_images,
-        image_archives=options.image_archive,
-        nodes=options.nodes,
-        drain=not options.no_drain,
-        setup=given.setup,
-        seconds=options.wait_timeout,
-    )
-    backend = backend_for(replace(given, backend="native"))
-    assert isinstance(backend, NativeBackend)
-    releases = route(start, end, backend.resolve)
 
     def progress(line: str) -> None:
         destinations.begin()  # the first line comes once a cluster is up
         tell(line)
 
     with Destinations(options, given.report, "upgrade", options.paths) as destinations:
+        wishes = Options(
+            manifests=_manifests(options.paths) if options.paths else None,
+            stand_in_images=options.stand_in_images,
+            image_archives=options.image_archive,
+            nodes=options.nodes,
+            drain=not options.no_drain,
+            setup=given.setup,
+            seconds=options.wait_timeout,
+        )
+        backend = backend_for(replace(given, backend="native"))
+        assert isinstance(backend, NativeBackend)
+        releases = route(start, end, backend.resolve)
         with pool_for(given, destinations.logs) as pool:
             report = rehearse(backend, releases, wishes, progress, pool)
         destinations.write(views_of(report, document(report)))

@@ -1,9 +1,11 @@
 """A directory that takes a command's result, in place of the last one."""
 
+import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -42,11 +44,53 @@ class Earlier:
         self._hidden, self.folders = {}, []
 
 
+def _lock(path: Path) -> int | None:
+    """None where there are no such locks, or nothing can be written. Raises BlockingIOError if it is taken."""
+    if sys.platform == "win32":
+        return None
+    import fcntl
+
+    while True:
+        with ExitStack() as unless_taken:
+            try:
+                handle = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
+                unless_taken.callback(os.close, handle)
+                with suppress(FileNotFoundError):  # its holder has just removed it
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    if os.path.samestat(os.fstat(handle), path.lstat()):
+                        unless_taken.pop_all()
+                        return handle
+            except BlockingIOError:
+                raise
+            except OSError:
+                return None
+
+
 class OutputFolder:
     def __init__(self, path: Path, option: str, logs: str = "logs") -> None:
         """`option` is how the user names another directory. `logs` is below it, and no other command's."""
         self.path, self._option, self.logs = path, option, path / logs
         self.earlier = Earlier()
+
+    @contextmanager
+    def reserved_for(self, command: str) -> Iterator[None]:
+        """Within it, another run of this command is refused. Other commands write other files, and may go on."""
+        with self._writing():
+            sudo.make_folder(self.path)
+        try:
+            handle = _lock(path := self.path / f".{command}.lock")
+        except BlockingIOError:
+            raise InputError(
+                f"another {command} is writing its result to {self.path}. "
+                f"Wait for it, or name another directory with {self._option}."
+            ) from None
+        try:
+            yield
+        finally:
+            if handle is not None:
+                with suppress(OSError):
+                    path.unlink()
+                os.close(handle)
 
     def take_over(self, names: Iterable[str]) -> None:
         """Hides the earlier files of these names. Its logs stay until `earlier.discard`."""
