@@ -7,6 +7,7 @@ from kubematrix.assess.results import NotChecked
 from kubematrix.client.api import Api
 from kubematrix.client.deprecation import may_be_deprecated
 from kubematrix.client.discovery import Resource, group_path, is_built_in
+from kubematrix.client.health import check_storage_if_allowed
 from kubematrix.client.reply import Object, Reply, dig
 from kubematrix.manifests import Manifest
 from kubematrix.manifests.records import HELM_TYPE, last_applied
@@ -129,6 +130,8 @@ class LiveCluster:
             reply = self._api.get(path, params=params, seconds=120)
         except NotRun:
             raise Unread("your roles don't allow reading them") from None
+        if reply.status >= 500:  # without etcd, each further list would take a minute to fail
+            check_storage_if_allowed(self._api)
         if not reply.ok:
             raise Unread(f"the server answered {reply.status}: {reply.message[:300]}")
         return reply

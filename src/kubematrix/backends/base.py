@@ -14,7 +14,9 @@ from kubematrix.binaries import progress
 from kubematrix.client.api import Api, NoAnswer
 from kubematrix.client.endpoint import Credentials, Endpoint
 from kubematrix.client.evidence import Recorder
-from kubematrix.client.reply import condition, has_condition
+from kubematrix.client.health import check_storage
+from kubematrix.client.reply import ApiError, condition, has_condition
+from kubematrix.client.waiting import WaitExpired
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.needs import FIRST_NEEDS, NEEDS
 from kubematrix.model.spec import Spec
@@ -79,13 +81,16 @@ class RunningCluster(ABC):
 
     def check_health(self) -> None:
         """Raises ClusterError if the cluster is broken. Called around every test, so it must be cheap."""
+        check_storage(self.api)
+
+    def cause_of(self, error: Exception) -> str:
+        """A dead component says more than the request that ran into it."""
         try:
-            # A real read, as /healthz gives etcd only 2 s, which a busy machine exceeds.
-            reply = self.api.quiet.get("/api/v1/namespaces/default")
-        except NoAnswer as error:
-            raise ClusterError(f"the API server is down: {error}") from None
-        if reply.status >= 500:
-            raise ClusterError(f"the API server can't reach etcd: {reply.message}")
+            if isinstance(error, NoAnswer | ApiError | WaitExpired):
+                self.check_health()
+        except ClusterError as cause:
+            return str(cause)
+        return str(error)
 
     def check_history(self) -> None:  # noqa: B027
         """Raises ClusterError if a component has died since the start, though it may be back. It may be slow."""

@@ -113,12 +113,20 @@ def judge_on(
             return Judged(lease.cluster.access.spec.version)
         cluster, version = lease.cluster, lease.cluster.access.spec.version
         render = partial(charts.render, namespace, [f"--kubeconfig={cluster.access.kubeconfig}"])
-        survey = Scan(cluster.api, version, own_server=True, namespace=namespace, cancelled=pool.cancelled)
+        survey = Scan(
+            cluster.api,
+            version,
+            own_server=True,
+            namespace=namespace,
+            cancelled=pool.cancelled,
+            check_health=cluster.check_health,
+        )
         try:
             judged = survey.judge(manifests, render if charts.paths else None)
             cluster.check_health()
         except (KubematrixError, AssertionError) as error:
-            raise ClusterError(f"the check on {version} was aborted: {error}") from None
+            cause = error if pool.cancelled.is_set() else cluster.cause_of(error)
+            raise ClusterError(f"the check on {version} was aborted: {cause}") from None
         verdicts = (fault.verdict for found in judged.findings.values() for fault in found)
         lease.failed = bool(judged.errors) or not FAILING.isdisjoint(verdicts)
         return judged

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from kubematrix.check import prerequisites
@@ -22,6 +23,7 @@ from kubematrix.check.updates import Updates, pairs
 from kubematrix.client.api import Api
 from kubematrix.client.discovery import is_built_in
 from kubematrix.client.guard import changes_nothing
+from kubematrix.client.health import check_storage_if_allowed, on_server_faults
 from kubematrix.client.reply import dig
 from kubematrix.manifests import Manifest, Reading, Remark
 from kubematrix.model.errors import ClusterError, NotRun
@@ -45,6 +47,7 @@ class Scan:
         own_server: bool,
         namespace: str,
         cancelled: threading.Event | None = None,
+        check_health: Callable[[], None] | None = None,
     ) -> None:
         """`namespace` is for the objects that name none. Somebody else's server gets nothing but dry runs."""
         self._version, self._own_server, self._namespace = version, own_server, namespace
@@ -52,6 +55,7 @@ class Scan:
         self._abandoned = False
         self._api = api.quiet
         self._api.guard = self._guard
+        on_server_faults(self._api, check_health or partial(check_storage_if_allowed, api))
         self._serving = Serving(self._api)
         self._dry_run = DryRun(self._api, own_server, list(dict.fromkeys([namespace, "default"])))
         self._inspector = Inspector(self._dry_run, Schema(self._api), version)

@@ -15,7 +15,9 @@ from kubematrix.backends.native import NativeBackend
 from kubematrix.backends.native.cluster import NativeCluster
 from kubematrix.backends.native.layout import Node, nodes_of
 from kubematrix.backends.pool import Pool
+from kubematrix.client.api import NoAnswer
 from kubematrix.client.discovery import Resource
+from kubematrix.client.health import on_server_faults
 from kubematrix.client.reply import ApiError, dig
 from kubematrix.client.waiting import WaitExpired, poll
 from kubematrix.manifests import Manifest
@@ -81,6 +83,7 @@ class _Rehearsal:
     ) -> None:
         self._cluster, self._load, self._options, self._progress = cluster, load, options, progress
         self._api, self._watchdog = cluster.api.quiet, cluster.sandbox.check_processes
+        on_server_faults(self._api, cluster.check_health)
         self._nodes = nodes_of(cluster.access.spec)
         self._machine = Machine(base.CONTROL_PLANE, cluster.access.machines[base.CONTROL_PLANE])
         self._targets: list[traffic.Target] = []
@@ -90,8 +93,9 @@ class _Rehearsal:
     def run(self, specs: list[Spec]) -> Report:
         try:
             self._populate(specs[0].version)
-        except (ApiError, WaitExpired) as error:
-            raise ClusterError(f"{specs[0].release} broke before any upgrade: {error}") from None
+        except (ApiError, NoAnswer, WaitExpired) as error:
+            cause = self._cluster.cause_of(error)
+            raise ClusterError(f"{specs[0].release} broke before any upgrade: {cause}") from None
         report = Report(
             route=[spec.release for spec in specs],
             objects=len(self._load.items),
@@ -106,7 +110,7 @@ class _Rehearsal:
                 try:
                     self._take(step, new, node)
                 except (KubematrixError, OSError, ApiError, WaitExpired) as error:
-                    report.error = f"upgrading {step.part} to {new.release}: {error}"
+                    report.error = f"upgrading {step.part} to {new.release}: {self._cluster.cause_of(error)}"
                     return report
         report.quiet = not report.disruptions()
         return report
@@ -153,6 +157,7 @@ class _Rehearsal:
                 self._upgrade_control_plane(msgspec.structs.replace(spec, node_release=step.old))
             obstacles = settle(self._api, self._options.seconds, self._watchdog)
         now = snapshot.take(self._api, self._load.items)
+        self._watchdog()  # or what a dying component failed to answer would be blamed on the upgrade
         step.findings = [
             *compare(self._last, now, set(drained.pods)),
             *(Finding("unsettled", name, why) for name, why in obstacles.items() if name not in self._unsettled),

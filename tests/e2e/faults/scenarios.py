@@ -3,30 +3,30 @@
 import copy
 import os
 import shutil
-import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from signal import SIGINT, SIGKILL, SIGSTOP, SIGTERM
 
 import psutil
 
+from kubematrix import backends
 from kubematrix.binaries import cache
 from kubematrix.binaries.releases import PARTS, Releases
 from kubematrix.files import cache_folder
+from kubematrix.model.spec import Spec
 from kubematrix.model.versions import Version
+from tests.e2e.faults.commands import EARLIER, AssessTrial, CheckTrial, LiveAssessTrial, UpgradeTrial
 from tests.e2e.faults.trial import RELEASE, Trial
 from tests.support import host
 from tests.support.mirror import Mirror
 
-# Each phase, with the most seconds into it at which a fault comes.
-PHASES = {"launch": 1.5, "start": 4.0, "tests": 4.0, "teardown": 0.3, "report": 0.2}
-
 
 @contextmanager
-def trial_in(folder, backend, **options):
-    trial = Trial(folder, backend, **options)
+def trial_in(folder, backend, kind=Trial, **options):
+    trial = kind(folder, backend, **options)
     try:
         yield trial
     except BaseException:
@@ -35,17 +35,17 @@ def trial_in(folder, backend, **options):
 
 
 def moment(trial, random, phases):
-    phase = random.choice(list(phases))
-    return trial.reach(phase, random.uniform(0, PHASES[phase]))
+    phase = random.choice(list(phases or trial.PHASES))
+    return trial.reach(phase, random.uniform(0, trial.PHASES[phase]))
 
 
-def signalled(numbers, folder, random, backend, phases=PHASES):
-    with trial_in(folder, backend) as trial:
+def signalled(numbers, folder, random, backend, phases=(), kind=Trial):
+    with trial_in(folder, backend, kind) as trial:
         trial.start(workers=random.choice([0, 3]))
         if moment(trial, random, phases):
             send_signals(trial, numbers, random)
-        outcome = trial.judge(killed=signal.SIGKILL in numbers)
-        trial.assert_no_leak(killed=signal.SIGKILL in numbers)
+        outcome = trial.judge(killed=SIGKILL in numbers)
+        trial.assert_no_leak(killed=SIGKILL in numbers)
         return outcome
 
 
@@ -53,7 +53,7 @@ def send_signals(trial, numbers, random):
     for number in numbers:
         with suppress(ProcessLookupError):
             # A terminal sends Ctrl-C to the whole process group.
-            (os.killpg if number == signal.SIGINT else os.kill)(trial.process.pid, number)
+            (os.killpg if number == SIGINT else os.kill)(trial.process.pid, number)
         time.sleep(random.uniform(0, 0.3))
 
 
@@ -69,10 +69,10 @@ def worker_killed(folder, random, backend, phases=("start", "tests")):
         return status, outcomes
 
 
-def component_hit(program, number, folder, random, backend, phases=("start", "tests")):
-    with trial_in(folder, backend) as trial:
+def component_hit(program, number, folder, random, backend, phases=(), kind=Trial):
+    with trial_in(folder, backend, kind) as trial:
         trial.start()
-        moment(trial, random, phases)
+        moment(trial, random, phases or trial.BUSY)
         if trial.wait_until(f"{program} to run", lambda: find_component(trial, program)):
             with suppress(psutil.Error, AttributeError):
                 find_component(trial, program).send_signal(number)
@@ -93,21 +93,58 @@ def find_component(trial, program):
     return None
 
 
+@contextmanager
+def small_disk(path, size):
+    path.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "small", path], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", path], check=True)
+
+
 def disk_full(folder, random, backend):
     """The report's disk, or the one with the cluster's own files, is too small."""
     with trial_in(folder, backend) as trial:
         small = random.choice([folder / "reports", trial.cache / "clusters"])
-        small.mkdir()
-        size = random.choice([16, 64, 128, 192])
-        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}k,mode=700", "small", small], check=True)
-        try:
+        with small_disk(small, f"{random.choice([16, 64, 128, 192])}k"):
             trial.start()
             outcome = trial.judge(disk_full=True)
             assert not list(trial.cache.glob("clusters/*"))
-        finally:
-            subprocess.run(["umount", "--lazy", small], check=True)
         trial.assert_no_leak()
         return outcome
+
+
+def disk_fills(place, folder, random, backend, phases=(), kind=Trial):
+    """Another program takes all the room on the disk of `place`."""
+    with trial_in(folder, backend, kind) as trial:
+        with small_disk(folder / place, "400m"):
+            trial.start()
+            moment(trial, random, phases or trial.BUSY)
+            with (folder / place / "filler").open("wb", buffering=0) as filler, suppress(OSError):
+                while filler.write(bytes(1 << 20)):
+                    pass
+            outcome = trial.judge(disk_full=True)
+            (folder / place / "filler").unlink()
+            assert not list(trial.cache.glob("clusters/*"))
+        trial.assert_no_leak()
+        return outcome
+
+
+def own_cluster_hit(program, number, folder, random, backend):
+    """The fault is in the cluster that `assess existing` reads."""
+    cluster = backends.named("native").start(Spec(release=EARLIER, nodes=0, controllers=False))
+    try:
+        with trial_in(folder, backend, LiveAssessTrial) as trial:
+            trial.env["KUBECONFIG"] = cluster.access.kubeconfig
+            trial.start()
+            trial.reach("start", random.uniform(0, 0.5))  # it reads the cluster while its own server starts
+            os.kill(cluster.pids()[program], number)
+            outcome = trial.judge()
+            trial.assert_no_leak()
+            return outcome
+    finally:
+        cluster.stop()
 
 
 @contextmanager
@@ -146,13 +183,13 @@ def bad_download(folder, random, backend):
 def interrupted_download(folder, random, backend):
     with cold_trial(folder, backend) as (trial, mirror):
         mirror.faults = ["slow"] * 3
-        number = random.choice([signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+        number = random.choice([SIGINT, SIGTERM, SIGKILL])
         trial.start()
         trial.wait_until("the download", lambda: mirror.downloads("kube-apiserver"))
         trial.reach("launch", random.uniform(0, 3))
         send_signals(trial, [number], random)
-        outcome = trial.judge(killed=number == signal.SIGKILL)
-        trial.assert_no_leak(killed=number == signal.SIGKILL)
+        outcome = trial.judge(killed=number == SIGKILL)
+        trial.assert_no_leak(killed=number == SIGKILL)
         assert not list(trial.cache.glob("programs/.*.partial"))
         return outcome
 
@@ -184,18 +221,26 @@ def four_cold_runs(folder, random, backend):
         return outcomes[0]
 
 
-ON_ANY_BACKEND = {
-    "SIGINT": partial(signalled, [signal.SIGINT]),
-    "SIGINT twice": partial(signalled, [signal.SIGINT, signal.SIGINT]),
-    "SIGTERM": partial(signalled, [signal.SIGTERM]),
-    "SIGKILL": partial(signalled, [signal.SIGKILL]),
-    "worker killed": worker_killed,
-    **{
-        f"{program} {how}": partial(component_hit, program, number)
-        for program in ("etcd", "kube-apiserver", "kubelet")
-        for how, number in (("killed", signal.SIGKILL), ("frozen", signal.SIGSTOP))
-    },
-}
+def _signals(kind):
+    numbers = {"SIGINT": [SIGINT], "SIGINT twice": [SIGINT, SIGINT], "SIGTERM": [SIGTERM], "SIGKILL": [SIGKILL]}
+    return {name: partial(signalled, sent, kind=kind) for name, sent in numbers.items()}
+
+
+def _hits(kind, *programs):
+    return {
+        f"{program} {how}": partial(component_hit, program, number, kind=kind)
+        for program in ("etcd", "kube-apiserver", *programs)
+        for how, number in (("killed", SIGKILL), ("frozen", SIGSTOP))
+    }
+
+
+def _of_a_command(kind, *programs):
+    disks = {"the report's disk fills": "reports", "the cluster's disk fills": "cache/clusters"}
+    filled = {name: partial(disk_fills, place, kind=kind) for name, place in disks.items()}
+    return _signals(kind) | _hits(kind, *programs) | filled
+
+
+ON_ANY_BACKEND = _signals(Trial) | {"worker killed": worker_killed} | _hits(Trial, "kubelet")
 ON_NATIVE = ON_ANY_BACKEND | {
     "disk full": disk_full,
     "bad download": bad_download,
@@ -203,3 +248,10 @@ ON_NATIVE = ON_ANY_BACKEND | {
     "damaged cache": damaged_cache,
     "four cold runs": four_cold_runs,
 }
+OF_COMMANDS = {
+    "assess": _of_a_command(AssessTrial)
+    | {f"your own {program} killed": partial(own_cluster_hit, program, SIGKILL) for program in ("etcd", "apiserver")},
+    "check": _of_a_command(CheckTrial),
+    "upgrade": _of_a_command(UpgradeTrial, "kubelet"),
+}
+"""On the native back end."""

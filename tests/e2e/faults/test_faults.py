@@ -38,6 +38,15 @@ def test_a_broken_cluster_is_an_error_and_no_verdict(tmp_path, fault):
     assert (status, outcomes) == (1, ["error"] * 3)
 
 
+@pytest.mark.parametrize(
+    ("command", "fault", "phase", "status"),
+    [("check", "SIGTERM", "start", 130), ("assess", "kube-apiserver killed", "start", 2)],
+)
+def test_a_command_with_a_fault_gives_no_answer(tmp_path, command, fault, phase, status):
+    found, left = scenarios.OF_COMMANDS[command][fault](tmp_path, Early(1), "native", phases=[phase])
+    assert (found, left["left"] == "the true answer") == (status, False)
+
+
 def test_an_interrupted_download_leaves_no_entry(tmp_path):
     status, _ = scenarios.interrupted_download(tmp_path, Early(1), "native")
     assert status != 0

@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from contextlib import suppress
+from typing import ClassVar
 
 import psutil
 
@@ -16,10 +17,15 @@ from tests.support.product import KUBEMATRIX, run
 RELEASE = "1.34.3"
 BEHAVIOURS = ["config/immutable-configmap", "networking/endpoint-slices", "networking/relaxed-dns-search"]
 DEADLINE_SECONDS = 400
-_OLDER = "an older run's report"
+OLDER = "an older run's report"
 
 
 class Trial:
+    PHASES: ClassVar = {"launch": 1.5, "start": 4.0, "tests": 4.0, "teardown": 0.3, "report": 0.2}
+    """Each with the most seconds into it at which a fault comes."""
+    BUSY = ("start", "tests")
+    """The phases in which a cluster runs."""
+
     def __init__(self, folder, backend="native", shared=("programs", "listings")):
         self.folder, self.backend = folder, backend
         self.cache = host.private_cache(folder / "cache", shared)
@@ -27,27 +33,30 @@ class Trial:
         (folder / "tmp").mkdir()
         self.env = {"KUBEMATRIX_CACHE": str(self.cache), "TMPDIR": str(folder / "tmp")}
         self.cluster_names = set()
-        self.process = None
+        self.process, self.moment = None, time.monotonic()
 
-    def start(self, workers=3, report=None, prefix=()):
-        """Returns once the run has taken over its report folder, which held an older report."""
+    def start(self, workers=3, report=None):
         self.report = report or self.report
-        self.report.mkdir(exist_ok=True)
-        for name in ("results.json", "index.html"):
-            (self.report / name).write_text(_OLDER)
         options = [f"--k8s-version={RELEASE}", f"--k8s-backend={self.backend}", f"--k8s-report={self.report}"]
         options += [f"--k8s-behaviour={','.join(BEHAVIOURS)}", f"-n{workers}"]
+        self.launch(["run", *options], ["results.json", "index.html"])
+
+    def launch(self, arguments, files):
+        """Returns once the run has taken over its report folder, which held an older report in `files`."""
+        self.report.mkdir(exist_ok=True)
+        for name in files:
+            (self.report / name).write_text(OLDER)
         self.log = self.folder / f"{self.report.name}.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*prefix, *KUBEMATRIX, "run", *options],
+                [*KUBEMATRIX, *arguments],
                 cwd=self.folder,
                 env=os.environ | self.env,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        self.wait_until("the older report to go", lambda: self._read("index.html") != _OLDER)
+        self.wait_until("the older report to go", lambda: OLDER not in map(self._read, files))
 
     def wait_until(self, what, happened):
         """False if the run ended first."""
@@ -59,8 +68,8 @@ class Trial:
         poll(what, look, seconds=DEADLINE_SECONDS, longest_pause=0.05)
         return self.process.poll() is None
 
-    def reach(self, phase, delay):
-        """Waits for `delay` seconds into a phase of the run. False if it ended first."""
+    def signs(self):
+        """By phase, whether it has begun."""
         signs = {
             "launch": lambda: True,
             "start": lambda: self.cluster_names,
@@ -68,8 +77,12 @@ class Trial:
             "teardown": lambda: self.log.read_text().count(f"{RELEASE}: ") > len(BEHAVIOURS),
             "report": lambda: signs["teardown"]() and not list(self.cache.glob("clusters/*")),
         }
-        self.wait_until(f"the phase {phase}", signs[phase])
-        moment = time.monotonic() + delay
+        return signs
+
+    def reach(self, phase, delay):
+        """Waits for `delay` seconds into a phase of the run. False if it ended first."""
+        self.wait_until(f"the phase {phase}", self.signs()[phase])
+        self.moment = moment = time.monotonic() + delay
         return self.wait_until("the moment", lambda: time.monotonic() >= moment)
 
     def workers(self):
@@ -82,7 +95,7 @@ class Trial:
         self.wait_until("the run to end", lambda: False)
         status, output = self.process.returncode, self.log.read_text()
         assert "INTERNALERROR" not in output, output
-        assert _OLDER not in (self._read("results.json"), self._read("index.html"))
+        assert OLDER not in (self._read("results.json"), self._read("index.html"))
         cells = []
         if (self.report / "results.json").exists():
             results = store.load(self.report / "results.json")
@@ -106,7 +119,7 @@ class Trial:
     def assert_no_leak(self, *, killed=False):
         if killed:
             poll("the processes to end", lambda: host.processes_of(self.cache), lambda found: not found, seconds=60)
-            assert run([*KUBEMATRIX, "clean"], self.folder, self.env).status == 0
+            self.tidy()
         host.assert_nothing_left(self.cache, self.cluster_names, seconds=5)
         assert not [path for path in (self.folder / "tmp").iterdir() if not path.name.startswith("pytest-of-")]
         if self.backend == "kind":
@@ -120,7 +133,11 @@ class Trial:
                 process.kill()
         if self.process:
             self.process.wait()
-        run([*KUBEMATRIX, "clean"], self.folder, self.env)
+        with suppress(AssertionError):
+            self.tidy()
+
+    def tidy(self):
+        assert run([*KUBEMATRIX, "clean"], self.folder, self.env).status == 0
 
     def _read(self, name):
         with suppress(FileNotFoundError):
