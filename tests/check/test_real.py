@@ -58,6 +58,9 @@ def test_findings_say_what_to_do_and_hold_no_secret(both):
     assert "Use example.com/v1." in newest["unknown-version"][0]["message"]
     assert "add the file that holds it" in newest["no-crd"][0]["message"]
     assert newest["number-for-text"][0]["field"] == "spec.containers[0].env[1].value"
+    assert newest["gated-deep-down"][0]["gate"] == "ContainerStopSignals"  # which the schema doesn't name
+    findings = re.findall(r"^- `.*:\d+`: .*", (both.folder / "out/a.md").read_text(), re.MULTILINE)
+    assert len(findings) > 15 and all(" · remedy: " in finding for finding in findings)
     written = [path.read_text() for path in (both.folder / "out").iterdir()]
     assert len(written) == 3
     assert all("removed-api" in text and "hunter2" not in text for text in (both.output, *written))

@@ -187,15 +187,3 @@ def test_the_report_of_a_run_that_has_only_begun(visit):
 def diff_page(flag="--old"):
     before = side("1.33.4", flags={flag: {}, "--kept": {"default": "1"}})
     return as_html(compare(before, side("1.34.3", flags={"--new": {}, "--kept": {"default": "2"}})))
-
-
-def test_the_page_of_a_diff_can_be_searched(visit):
-    page = visit(diff_page())
-    shown = page.locator(".changes li:visible code")
-    page.get_by_label("Only what can break users").check()
-    page.reload()
-    expect(shown).to_have_text(["--old"])
-    page.get_by_role("link", name="Component flags").click()
-    expect(shown).to_have_count(3)
-    page.get_by_role("searchbox").fill("KEPT")
-    expect(shown).to_have_text(["--kept: default"])

@@ -1,6 +1,5 @@
 """What the route's real servers said, held against what the first release says of the same objects."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from kubematrix.check import results as check
 from kubematrix.check.entries import Judged, identities
 from kubematrix.check.harms import with_remedy
 from kubematrix.check.offspring import POD_TEMPLATES
+from kubematrix.check.remedies import REMOVAL, remedy_of
 from kubematrix.check.replies import UNKNOWN_FIELD
 from kubematrix.client.discovery import is_built_in
 from kubematrix.manifests import Manifest, records
@@ -21,12 +21,6 @@ from kubematrix.model.behaviours import Behaviour
 from kubematrix.model.versions import Version
 from kubematrix.output.words import counted
 
-_REMEDIES: dict[check.Verdict, str] = {
-    "warned": "Do as the server advises.",
-    "dropped": "Remove the field, or turn on its feature gate.",
-    "rejected": "Correct the field in the object's source.",
-    "not-served": "Remove the object from its source.",
-}
 _OF_A_RELEASE = (
     "Before that release, upgrade it to a chart that uses a served API. "
     "Afterwards `helm upgrade` fails even to a mended chart, until the plugin mapkubeapis has edited its record."
@@ -126,8 +120,6 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
         message = f"{message.rstrip('.')}. The stored object stays, but can't be created again."
     elif manifest.is_stored and fault.about == "object" and _refuses_its_pods(trouble):
         message = f"{message.rstrip('.')}. The stored object stays, but its new pods are refused."
-    if fault.about in ("pods", "claims"):
-        remedy = remedy or "Change the template, or the rule of its namespace that the message names."
     if fault.verdict == "not-served" and manifest.source == "helm-release":
         remedy = f"{remedy or ''} {_OF_A_RELEASE}".strip()
     topic = fault.behaviour or f"{fault.about} {fault.field or fault.message}"
@@ -136,7 +128,7 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
         topic, message = api_topic(managers[fault.field or ""]), fault.message
     elif fault.about == "last-applied" or fault.field == "apiVersion":
         topic, message = API, fault.message
-    removal = re.search(r"unavailable in v(1\.\d+)\+", fault.message) if fault.field == "apiVersion" else None
+    removal = REMOVAL.search(fault.message) if fault.field == "apiVersion" else None
     finding = Finding(
         severity=severity,
         release=None if trouble.was_there else release,
@@ -144,7 +136,7 @@ def _candidate(trouble: _Trouble, severity: Severity, behaviour: Behaviour | Non
         behaviour=fault.behaviour,
         object=ref_of(manifest, fault.line),
         message=message,
-        remedy=remedy or (f"Move to the newer API before {removal[1]}." if removal else _REMEDIES[fault.verdict]),
+        remedy=remedy or remedy_of(fault),
         breaks_in=removal[1] if removal and not route.stops[-1].version.at_least(removal[1]) else None,
         origin=manifest.origin or None,
         gate=fault.gate,

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 from kubematrix.assess.results import SEVERITIES, Assessment, Finding, Severity, Verdict
-from kubematrix.output.document import Document, Item, Line, Section, Span, Tone, code
+from kubematrix.output.document import Document, Item, Section, Span, Tone, advice, code
 from kubematrix.output.words import counted, listed
 
 _TONES: dict[Severity | Verdict, Tone] = {
@@ -45,12 +45,8 @@ def _item(finding: Finding) -> Item:
     line: list[str | Span] = [Span(finding.severity, tone=_TONES[finding.severity]), " ", code(ref.title)]
     line += [f" of {finding.origin}"] if finding.origin else []
     line += [" at ", code(ref.place)] if ref.place else []
-    details: list[Line] = [finding.message, f"remedy: {finding.remedy}"]
-    if finding.behaviour:
-        gate = f", with the gate {finding.gate}" if finding.gate else ""
-        links = (part for link in finding.links[:1] for part in (" ", Span(link, href=link)))
-        details.append(["proved by ", code(finding.behaviour), gate, *links])
-    return Item(line, f"from {finding.source}", details)
+    facts = advice(finding.remedy, finding.gate, finding.behaviour, *finding.links[:1])
+    return Item(line, f"from {finding.source}", [finding.message], facts=facts)
 
 
 def _answer(result: Assessment) -> str:

@@ -1,7 +1,8 @@
 """A check, laid out for reading. Each finding begins with FILE:LINE."""
 
-from kubematrix.check.results import Checked, Finding, Row, Verdict
-from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, code
+from kubematrix.check.remedies import remedy_of
+from kubematrix.check.results import Checked, Entry, Finding, Row, Verdict
+from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, advice, code
 from kubematrix.output.words import counted
 
 _LOOKS: dict[Verdict, tuple[Tone, str]] = {
@@ -18,15 +19,9 @@ _SKIPPED_LISTED = 10
 def document(checked: Checked) -> Document:
     rows, hidden = telling_rows(checked)
     findings = [
-        Item(
-            [
-                *(code(f"{row.first.file}:{finding.line}"), ": ", code(row.first.title), _within(row), ": "),
-                *(_label(finding.verdict), f" on {span(versions, checked.versions)}"),
-            ],
-            details=_details(finding),
-        )
+        _item(row, finding, span(versions, checked.versions), _key(row, number))
         for row in rows
-        for finding, versions in row.findings().items()
+        for number, (finding, versions) in enumerate(row.findings().items())
     ]
     seen = {entry.verdict for entry in checked.objects} - {"accepted"}
     legend = [f"{verdict}: {meaning}" for verdict, (_, meaning) in _LOOKS.items() if verdict in seen]
@@ -69,22 +64,34 @@ def span(some: list[str], versions: list[str]) -> str:
     return ", ".join(some)
 
 
-def _within(row: Row) -> str:
-    return f" of {row.first.origin}" if row.first.origin else ""
+def _key(row: Row, number: int) -> str:
+    return f"finding-{row.first.index + 1}-{number + 1}"
 
 
-def _details(finding: Finding) -> list[Line]:
-    labelled = {"remedy": finding.remedy, "gate": finding.gate, "behaviour": finding.behaviour}
+def _item(row: Row, finding: Finding, versions: str, key: str) -> Item:
+    place, within = f"{row.first.file}:{finding.line}", f" of {row.first.origin}" if row.first.origin else ""
     said: Line = [code(finding.field), f": {finding.message}"] if finding.field else finding.message
-    return [said, *(f"{label}: {text}" for label, text in labelled.items() if text)]
+    return Item(
+        [code(place), ": ", code(row.first.title), within, ": ", _label(finding.verdict), f" on {versions}"],
+        details=[said],
+        facts=advice(remedy_of(finding), finding.gate, finding.behaviour),
+        key=key,
+    )
 
 
 def _table(rows: list[Row], versions: list[str]) -> Table | None:
     def cells(row: Row) -> list[Line]:
-        verdicts = (_label(row.cells[v].verdict) if v in row.cells else "not checked" for v in versions)
+        keys = {finding: _key(row, number) for number, finding in enumerate(row.findings())}
+        verdicts = (_verdict(row.cells[v], keys) if v in row.cells else "not checked" for v in versions)
         return [code(row.first.title), *verdicts, code(row.first.ref.place)]
 
     return Table(["object", *versions, "file"], [cells(row) for row in rows]) if rows else None
+
+
+def _verdict(entry: Entry, keys: dict[Finding, str]) -> Span:
+    """It leads to the finding that decided it."""
+    decisive = (keys[finding] for finding in entry.details if finding.verdict == entry.verdict)
+    return _label(entry.verdict)._replace(section=next(decisive, ""))
 
 
 def _label(verdict: Verdict) -> Span:

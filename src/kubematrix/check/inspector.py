@@ -10,6 +10,7 @@ from kubematrix.check.fields import finding, locate
 from kubematrix.check.losses import Losses
 from kubematrix.check.offspring import offspring_of
 from kubematrix.check.preparation import as_new
+from kubematrix.check.remedies import REPEATED_KEY
 from kubematrix.check.results import Finding
 from kubematrix.check.schema import Schema
 from kubematrix.client.discovery import Resource, is_built_in
@@ -60,8 +61,12 @@ class Inspector:
         return found
 
     def _loss(self, manifest: Manifest, path: FieldPath, fate: str) -> Finding:
-        gate = self._schema.gate_of(manifest.body, path) if is_built_in(manifest.group) else None
-        remedy = f"Turn on the feature gate {gate}, or do without the field." if gate else None
+        gate = remedy = None
+        if is_built_in(manifest.group):
+            if gate := self._schema.gate_of(manifest.body, path):
+                remedy = f"Turn on the feature gate {gate}, or do without the field."
+            elif self._dry_run.own_server and (gate := self._schema.gate_named_after(path)):
+                remedy = f"Turn on the feature gate {gate}, which is off and has the field's name, or do without it."
         return finding("dropped", manifest, path, fate, gate=gate, remedy=remedy)
 
     def _of_offspring(self, manifest: Manifest, stored: Object, namespace: str | None) -> Iterator[Finding]:
@@ -83,7 +88,7 @@ class Inspector:
 
     def _remarks(self, manifest: Manifest, answer: Answer) -> Iterator[Finding]:
         for line, key in manifest.repeated_keys:
-            yield Finding("warned", line, key, "this key is repeated, and its earlier value is ignored")
+            yield Finding("warned", line, key, f"{REPEATED_KEY}, and its earlier value is ignored")
         for reply in answer.warned:
             yield from replies.from_warnings(manifest, reply)
         if not self._names_unknown_fields and is_built_in(manifest.group):

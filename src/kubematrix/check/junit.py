@@ -3,6 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from kubematrix.check.remedies import remedy_of
 from kubematrix.check.results import Checked, Entry
 
 
@@ -28,7 +29,7 @@ def _add_case(suite: Element, entry: Entry, fails: bool) -> None:
     name = f"{entry.title} (line {entry.line}) [{entry.version}]"
     case = SubElement(suite, "testcase", classname=entry.file, name=name, file=entry.file, line=str(entry.line))
     details = "\n".join(
-        f"{entry.file}:{one.line}: {one.verdict}: {one} {one.remedy or ''}".rstrip() for one in entry.details
+        f"{entry.file}:{one.line}: {one.verdict}: {one}\n    remedy: {remedy_of(one)}" for one in entry.details
     )
     if fails:
         decisive = next(one for one in entry.details if one.verdict == entry.verdict)

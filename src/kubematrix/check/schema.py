@@ -3,10 +3,12 @@
 import re
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from kubematrix.check import values
 from kubematrix.client.api import Api
+from kubematrix.client.metrics import feature_gates
 from kubematrix.client.reply import Object
 from kubematrix.manifests import FieldPath
 from kubematrix.model.errors import ClusterError
@@ -50,6 +52,19 @@ class Schema:
             schema = schema.get("items", {}) if isinstance(step, int) else schema.get("properties", {}).get(step, {})
         match = _GATE.search(schema.get("description", ""))
         return (match[1] or match[2]) if match else None
+
+    def gate_named_after(self, path: FieldPath) -> str | None:
+        """Some descriptions name no gate. Then only one that is off may have the field's name in its own."""
+        name = str(path[-1])
+        if name.islower() or not name.isalnum() or name.isdecimal():  # one word, as "resources", proves nothing
+            return None
+        gates = [gate for gate in self._gates_off if name.lower() in gate.lower()]
+        return gates[0] if len(gates) == 1 else None
+
+    @cached_property
+    def _gates_off(self) -> list[str]:
+        """Servers tell from 1.26."""
+        return [gate for gate, is_on in feature_gates(self._api.get("/metrics").text).items() if not is_on]
 
     def _of(self, body: Object) -> Object:
         with self._lock:

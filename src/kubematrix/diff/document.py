@@ -4,6 +4,7 @@ from itertools import groupby
 
 from kubematrix.diff.model import Change, Diff
 from kubematrix.diff.outline import SIGNS, Outline, is_marked
+from kubematrix.diff.outline import Section as Topic
 from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, code
 from kubematrix.output.words import listed
 
@@ -19,10 +20,7 @@ _NAMED = 12
 
 def document(diff: Diff) -> Document:
     outline = Outline(diff)
-    counts: list[list[Line]] = [
-        [Span(topic.title, section=topic.key if topic.changes else ""), *map(str, topic.counts)]
-        for topic in outline.sections
-    ]
+    counts = [*map(_counts, outline.sections)]
     return Document(
         "diff",
         outline.title,
@@ -41,6 +39,12 @@ def document(diff: Diff) -> Document:
         ],
         answer_first=True,
     )
+
+
+def _counts(topic: Topic) -> list[Line]:
+    breaking, *others = map(str, topic.counts)
+    first = Span(breaking, tone="warn", sign=breaking) if topic.counts[0] else breaking
+    return [Span(topic.title, section=topic.key if topic.changes else ""), first, *others]
 
 
 def _ranked(outline: Outline) -> list[str]:

@@ -1,7 +1,8 @@
 """What a command has to say, in no particular form. All text in it is plain: each writer escapes it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Tone = Literal["good", "bad", "warn", "info", "odd", "quiet"]
@@ -16,7 +17,7 @@ class Span(NamedTuple):
     sign: str = ""
     """Its short form, for a terminal."""
     section: str = ""
-    """The key of a section that it leads to."""
+    """The key of a section, or of an item, that it leads to."""
     href: str = ""
     """A page that it leads to."""
 
@@ -46,6 +47,34 @@ class Item:
     details: Sequence[Line] = ()
     """Below it."""
     breaking: bool = False
+    facts: Mapping[str, Line] = field(default_factory=dict)
+    """By name, such as "remedy". They follow the details."""
+    key: str = ""
+
+    @property
+    def label(self) -> Span | None:
+        """Its kind, by which a page counts and filters."""
+        return next((span for span in spans(self.line) if span.tone), None)
+
+    @property
+    def lines_below(self) -> list[Line]:
+        lines = list(self.details)
+        for name, line in self.facts.items():
+            lines.append([f"{name}: ", *spans(line)])
+        return lines
+
+
+def advice(
+    remedy: str | None, gate: str | None = None, behaviour: str | None = None, link: str = ""
+) -> dict[str, Line]:
+    """The facts of a finding, which are the same for every command."""
+    known: dict[str, Line | None] = {
+        "remedy": remedy,
+        "gate": gate and code(gate),
+        "behaviour": behaviour and code(behaviour),
+        "docs": link and Span(link, href=link),
+    }
+    return {name: line for name, line in known.items() if line}
 
 
 @dataclass
@@ -57,6 +86,10 @@ class Section:
     key: str = ""
     minor: bool = False
     """Only a page shows its table, and Markdown folds the items that break nothing."""
+
+    def tally(self) -> Counter[Span]:
+        """Its items by label, apart from those that are good news."""
+        return Counter(label for item in self.items if (label := item.label) and label.tone != "good")
 
 
 @dataclass

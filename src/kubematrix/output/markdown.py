@@ -62,7 +62,7 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _item(item: Item) -> str:
-    parts = [f"{'⚠️ ' * item.breaking}{_line(item.line)}", text(item.aside), *map(_line, item.details)]
+    parts = [f"{'⚠️ ' * item.breaking}{_line(item.line)}", text(item.aside), *map(_line, item.lines_below)]
     return " · ".join(filter(None, parts))
 
 

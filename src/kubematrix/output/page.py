@@ -2,11 +2,15 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kubematrix import __version__
 from kubematrix.output.document import Document, spans
 
 if TYPE_CHECKING:
@@ -28,10 +32,23 @@ def render_page(template: Path, *, styles: Sequence[Path] = (), scripts: Sequenc
 
 
 def render(document: Document) -> str:
-    style, script = ASSETS / "document.css", ASSETS / "document.js"
-    is_searchable = any(section.items for section in document.sections)
+    sections = [
+        replace(section, key=section.key or re.sub(r"\W+", "-", section.title.lower()) or f"part-{number}")
+        for number, section in enumerate(document.filled_sections, 1)
+    ]
+    cells = (cell for section in sections if section.table for row in section.table.rows for cell in row)
+    in_a_table = {span.section for cell in cells for span in spans(cell)}
     return render_page(
-        ASSETS / "document.html", styles=[style], scripts=[script] * is_searchable, document=document, spans=spans
+        ASSETS / "document.html",
+        styles=[ASSETS / "document.css"],
+        scripts=[ASSETS / "document.js"],
+        document=document,
+        sections=sections,
+        contents=[section for section in sections if section.title and section.key not in in_a_table],
+        labels=sorted({item.label.text for section in sections for item in section.items if item.label}),
+        spans=spans,
+        version=__version__,
+        today=date.today(),
     )
 
 

@@ -45,7 +45,7 @@ def render(document: Document, *, colour: bool = False) -> str:
         lines += table(section.table) if section.table and shows_table else []
         for item in section.items:
             lines.append(f"{marks[item.breaking]}{paint(item.line)}{paint(item.aside and f'  {item.aside}', 'dim')}")
-            lines += [f"{marks[0]}    {paint(detail)}" for detail in item.details]
+            lines += [f"{marks[0]}    {paint(detail)}" for detail in item.lines_below]
         lines += [*map(paint, section.notes), ""]
     lines = lines[:-1] if document.answer_first else [*lines, *summary, answer]
     return "".join(f"{line.rstrip()}\n" for line in lines)

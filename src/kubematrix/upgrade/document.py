@@ -3,26 +3,21 @@
 import re
 from collections import Counter
 
-from kubematrix.output.document import Document, Item, Section, Span, Tone, code
+from kubematrix.output.document import Document, Item, Section, Span, advice, code
 from kubematrix.output.words import counted, listed
-from kubematrix.upgrade.findings import DISRUPTIVE, Report, Step
+from kubematrix.upgrade.findings import DISRUPTIVE, REMEDIES, Finding, Report, Step
 
 
 def document(report: Report) -> Document:
     title = f"Upgrade {' -> '.join(report.route)}, with {counted(report.objects, 'object')}"
     stood_in = f"Our placeholder image ran in place of {', '.join(report.stand_in_images)}. Those were not tested."
-    notes = Section(notes=[*[stood_in] * bool(report.stand_in_images), *report.notes])
-    tone: Tone = "good" if report.quiet else "bad"
-    return Document(
-        "upgrade", title, _verdict(report), tone, [*filter(None, [report.error])], [notes, *map(_step, report.steps)]
-    )
+    summary = [*filter(None, [report.error]), *[stood_in] * bool(report.stand_in_images)]
+    sections = [*map(_step, report.steps), Section("Notes", notes=report.notes)]
+    return Document("upgrade", title, _verdict(report), "good" if report.quiet else "bad", summary, sections)
 
 
 def _step(step: Step) -> Section:
-    items = [
-        Item([Span(one.kind, tone="bad" if one.kind in DISRUPTIVE else "warn"), " ", code(one.object)], one.detail)
-        for one in step.findings
-    ]
+    items = [*map(_item, step.findings)]
     for count in step.requests:
         label = Span("requests", tone="warn" if count.failed else "good")
         cause = f", first with: {count.first_failure}" if count.failed else ""
@@ -30,7 +25,13 @@ def _step(step: Step) -> Section:
             Item([label, " ", code(f"Service {count.service}")], f"{count.failed} of {count.sent} failed{cause}")
         )
     drained = f" (our drain moved {len(step.drained)} of its pods)" if step.drained else ""
-    return Section(f"{step.part}: {step.old} -> {step.new}{drained}", items=items)
+    key = f"{step.part}-{step.new}".replace(" ", "-")
+    return Section(f"{step.part}: {step.old} -> {step.new}{drained}", items=items, key=key)
+
+
+def _item(finding: Finding) -> Item:
+    label = Span(finding.kind, tone="bad" if finding.kind in DISRUPTIVE else "warn")
+    return Item([label, " ", code(finding.object)], finding.detail, facts=advice(REMEDIES[finding.kind]))
 
 
 def _verdict(report: Report) -> str:

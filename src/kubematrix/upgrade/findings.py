@@ -17,6 +17,17 @@ DISRUPTIVE: tuple[Kind, ...] = (
     "drain-blocked",
     "requests-lost",
 )
+REMEDIES: dict[Kind, str] = {
+    "lost": "Keep a copy, and make it again after the upgrade.",
+    "unreadable": "Migrate or remove it before the upgrade.",
+    "unsettled": "Find the cause with `kubematrix upgrade --k8s-keep`.",
+    "drain-blocked": "Add a replica, or allow one pod to be unavailable.",
+    "rolled": "Plan for its pods to be replaced.",
+    "restarted": "Plan for its containers to restart.",
+    "requests-lost": "Run two replicas or more, with a readiness probe and a disruption budget.",
+    "warning": "Do as the server advises.",
+    "changed": "Expect a GitOps tool to show this as drift.",
+}
 TOLERATED_FAILURES = 3
 """Of one Service's requests in one step, or one in a hundred if that is more."""
 CONTROL_PLANE = "control plane"
