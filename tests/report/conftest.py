@@ -3,19 +3,42 @@ import subprocess
 import pytest
 
 from kubematrix.files import is_root
-from tests.report.browser import chromium, find_chromium
+from tests.report.browser import chromium, find_browser
+from tests.report.firefox import firefox
+from tests.report.tabs import ChromiumTab, FirefoxTab
+
+
+def _program(name):
+    try:
+        return find_browser(name)
+    except subprocess.CalledProcessError:
+        if is_root():  # as in CI
+            raise
+        pytest.skip(f"needs {name}, which only root can install. See scripts/dev/get-browser.")
 
 
 @pytest.fixture(scope="package")
 def browser():
-    try:
-        path = find_chromium()
-    except subprocess.CalledProcessError:
-        if is_root():  # as in CI
-            raise
-        pytest.skip("needs Chromium, which only root can install. Or name one in KUBEMATRIX_BROWSER.")
-    with chromium(path) as browser:
+    with chromium(_program("chromium")) as browser:
         yield browser
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def _tab(request):
+    if request.param == "firefox":
+        with firefox(_program("firefox")) as session:
+            yield FirefoxTab(session)
+    else:
+        with request.getfixturevalue("browser").new_context() as context:
+            yield ChromiumTab(context.new_page())
+
+
+@pytest.fixture
+def tab(_tab):
+    """A tab of each browser in turn. The test fails if a script breaks."""
+    _tab.errors.clear()
+    yield _tab
+    assert not _tab.errors
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """Made-up results, for testing the views."""
 
+import itertools
 import json
 import random
 
+from kubematrix.model.affects import ApiVersion
 from kubematrix.model.behaviours import Behaviour, Timeline
+from kubematrix.model.coverage import Figure
 from kubematrix.model.results import FORMAT, ClusterRecord, Column, Evidence, Result, Results
 from kubematrix.model.versions import Version
 from kubematrix.report import store
@@ -81,3 +84,73 @@ def _evidence(behaviour, chance):
         at = round(chance.uniform(step, step + 1), 2)
         entries.append(Evidence(kind="request", title=title, at=at, sent=json.dumps(spec), detail=json.dumps(reply)))
     return entries
+
+
+def story():
+    """A run of three releases, with a row for each thing that the views must tell apart."""
+    table = {
+        "api/old-removed": ("absent", "absent", "present"),
+        "api/stricter": ("absent", "present", "present"),
+        "api/withdrawn": ("present", "present", "absent"),
+        "components/gates-retired-1-34": ("absent", "absent", "present"),
+        "core/dns-config": ("present", "present", "fail"),
+        "core/dns-services": ("present", "present", "fail"),
+        "node/sleep": ("absent", "absent", "present"),
+        "node/swap": ("absent", "error", "not-run"),
+        "regressions/fixed": ("known", "known", "present"),
+        "regressions/overflow": ("absent", "known", "known"),
+        "shop.py::test_order": ("present", "present", "present"),
+    }
+    versions = ("1.32.3", "1.33.4", "1.34.3")
+    results = run_of({version: {id: words[n] for id, words in table.items()} for n, version in enumerate(versions)})
+    breaking = {"breaking": True, "timeline": Timeline(default="1.34")}
+    fields = {
+        "api/old-removed": breaking | {"remedy": "Use new/v1.", "affects": (ApiVersion("old/v1beta1", ("Gadget",)),)},
+        "api/stricter": breaking | {"timeline": Timeline(default="1.33"), "remedy": "Quote the name."},
+        "api/withdrawn": {"timeline": Timeline(until="1.34")},
+        "components/gates-retired-1-34": breaking,
+        "core/dns-config": {"uses": ("dns",)},
+        "core/dns-services": {"uses": ("dns",), "must": "A Service's name MUST resolve."},
+        "node/sleep": {
+            "timeline": Timeline(gate="PodSleep", alpha="1.33", default="1.34", also_gates=("ZeroNaps",)),
+            "links": ("https://kep.k8s.io/3960", "https://kubernetes.io/docs/concepts/containers/lifecycle-hooks/"),
+            "tags": ("shutdown",),
+        },
+        "node/swap": breaking | {"remedy": "Set swapBehavior."},
+        "regressions/overflow": {"timeline": Timeline(default="1.33")},
+        "shop.py::test_order": {"test": "shop.py::test_order"},
+    }
+    results.behaviours = [Behaviour(id=id, **fields.get(id, {})) for id in table]
+    results.coverage = [Figure(before="1.33", after="1.34", covered=30, unobservable=1, missing=2)]
+    where = {"version": "1.34.3", "requested": "1.34", "backend": "native"}
+    results.clusters = [ClusterRecord(**where, name="kubematrix-c", ready_seconds=4, logs="logs/kubematrix-c")]
+    results.seconds = 20
+    cells = {(one.behaviour, one.version): one for one in results.results}
+    cells["node/swap", "1.34.3"].reason = "needs a node with swap: this host has none."
+    for version in versions[1:]:
+        cells["regressions/overflow", version].reason = "An offset overflows. (https://example.invalid/1) Seen: too far"
+    cells["core/dns-config", "1.34.3"].observed = None
+    failure = cells["core/dns-services", "1.34.3"]
+    failure.cluster, failure.seconds, failure.observed = "kubematrix-c", 3, None
+    failure.reason = "assert 'NXDOMAIN' == '10.96.0.7'\n  - 10.96.0.7\n  + NXDOMAIN"
+    failure.evidence = [
+        Evidence(kind="request", title="POST /pods", sent='{"a": [9007199254740993]}', warnings=["going away"]),
+        Evidence(kind="log", title="the log of kubelet", detail="E0301 no resolver"),
+    ]
+    return results
+
+
+def every_step():
+    """Two releases, with a row for each pair of cells that there can be, and for each sort of behaviour."""
+    sightings = [("pass", "present"), ("pass", "absent"), ("not-run", None), ("error", None), None]
+    sightings += [(outcome, side) for outcome in ("fail", "known") for side in ("present", "absent", None)]
+    results = run_of({"1.33.4": {}, "1.34.3": {}})
+    for prefix, breaking in (("a/plain", False), ("a/strict", True), ("components/gates-retired", True)):
+        for number, pair in enumerate(itertools.product(sightings, repeat=2)):
+            if any(pair):
+                results.behaviours.append(Behaviour(id=f"{prefix}-{number}", breaking=breaking))
+            for column, sighting in zip(results.columns, pair, strict=True):
+                if sighting:
+                    fields = {"outcome": sighting[0], "observed": sighting[1]}
+                    results.results.append(cell(f"{prefix}-{number}", column.version, "present", **fields))
+    return results

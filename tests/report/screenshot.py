@@ -14,7 +14,7 @@ def main():
     parser.add_argument("results", type=Path, help="a results.json, a report folder, or a finished page (.html)")
     parser.add_argument("picture", type=Path, help="the PNG file to write")
     parser.add_argument("--baseline", type=Path, nargs="+", default=[], help="earlier results")
-    parser.add_argument("--view", default="", help="a fragment, as in 'area=workloads&differ=1'")
+    parser.add_argument("--view", default="", help="a fragment, as in 'a=1.33&b=1.34' or 'release=1.34'")
     parser.add_argument("--width", type=int, default=1500)
     parser.add_argument("--height", type=int, default=950)
     parser.add_argument("--whole", action="store_true", help="the whole page, however long")

@@ -1,7 +1,8 @@
-"""The pages, in real Chromium."""
+"""What only Chromium is asked: no scripts, accessibility, print, and foreign text. See also test_reading.py."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from kubematrix.diff.compare import compare
@@ -10,7 +11,7 @@ from kubematrix.model.behaviours import Behaviour, Timeline
 from kubematrix.model.results import ClusterRecord, Evidence
 from kubematrix.report import html
 from tests.diff.samples import side
-from tests.report.samples import large, run_of
+from tests.report.samples import large, run_of, story
 
 pytestmark = pytest.mark.real
 expect.set_options(timeout=60_000)
@@ -42,7 +43,7 @@ def report():
 
 
 def rows(page):
-    return page.locator("tr[data-id]:visible th b")
+    return page.locator("#matrix .name")
 
 
 def cell(page, behaviour, column):
@@ -51,87 +52,36 @@ def cell(page, behaviour, column):
 
 def test_the_answer_and_the_table_can_be_read_without_javascript(visit, report):
     page = visit(report, java_script_enabled=False)
-    assert page.inner_text("h1") == "✕ 1 failure and 1 error on 1.33.4 and 1.34.3"
+    assert page.inner_text(".answer h1") == "✕ 1 failure and 1 error on 1.33.4 and 1.34.3"
     headings = [" ".join(text.split()) for text in page.locator("th[data-label]").all_inner_texts()]
     assert headings == [
-        "1.9.0 native 2 pass 1 known 1 not run partial",
-        "1.33.4 native 3 pass 1 error",
-        "1.34.3 native 2 pass 1 fail 1 no result partial",
+        "1.9.0 2 pass 1 known 1 not run",
+        "1.33.4 3 pass 1 error",
+        "1.34.3 2 pass 1 fail 1 no result",
     ]
-    words = {text.partition("\n")[0].strip() for text in page.locator("td").all_inner_texts()}
+    words = {text.partition("\n")[0].strip() for text in page.locator("#matrix td").all_inner_texts()}
     assert words == {"✓ present", "○ absent", "◐ off", "✕ fail", "▲ known", "⊘ not run", "! error", "? no result"}
     assert "node/swap on 1.34.3 was present on 1.34.0, now fail" in page.inner_text("#changes")
     assert not page.is_visible("#filters")
+    assert page.get_by_role("heading", name="What changes in Kubernetes 1.34.3").is_visible()
 
 
 def test_filters_work_together_and_live_in_the_address(visit, report):
     page = visit(report)
-    for words, found in (("podsleep", "sleep"), ("page OUT", "swap"), ("auth/", "same")):
+    for words, found in (("page OUT", "node/swap"), ("auth/", "auth/same")):
         page.get_by_role("searchbox").fill(words)
         expect(rows(page)).to_have_text([found])
     page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Only rows that differ").check()
-    expect(rows(page)).to_have_text(["dns", "sleep", "swap"])
+    page.get_by_label("Only what changes").check()
+    expect(rows(page)).to_have_text(["net/dns", "node/sleep"])
+    page.get_by_label("Only what changes").uncheck()
     page.get_by_label("Area").select_option("node")
     page.get_by_label("Outcome").select_option("newly failing")
-    expect(rows(page)).to_have_text(["swap"])
+    expect(rows(page)).to_have_text(["node/swap"])
     page.reload()
-    expect(rows(page)).to_have_text(["swap"])
+    expect(rows(page)).to_have_text(["node/swap"])
     page.go_back()
-    expect(rows(page)).to_have_text(["sleep", "swap"])
-
-
-def test_two_columns_are_compared(visit, report):
-    page = visit(report, "differ=1")
-    page.get_by_label("First version").select_option("1.9.0")
-    page.get_by_label("Second version").select_option("1.33.4")
-    expect(page.locator("th[data-label]:visible b")).to_have_text(["1.9.0", "1.33.4"])
-    expect(rows(page)).to_have_text(["dns", "swap"])
-    expect(page.get_by_role("status")).to_contain_text("2 differ between 1.9.0 and 1.33.4")
-
-
-def test_a_cell_opens_to_its_evidence(visit, report):
-    page = visit(report)
-    page.locator(".answer").get_by_role("link", name="node/swap on 1.34.3").click()
-    panel = page.get_by_role("dialog", name="node/swap on 1.34.3")
-    panel.get_by_text("POST /pods").click()
-    text = " ".join(panel.inner_text().split())
-    for words in (
-        "A pod MUST be able to page out.",
-        "Expected present Observed absent",
-        '{ "a": [ 9007199254740993 ] }',
-        "Warning: going away",
-        "E0301 no swap",
-        "2026-03-01 on 1.34.0",
-        "kubematrix run --k8s-version 1.34.3 --k8s-backend native --k8s-behaviour node/swap",
-    ):
-        assert words in text
-    links = [link.get_attribute("href") for link in panel.get_by_role("link").all()]
-    assert links == ["https://example.invalid/swap", "logs/kubematrix-c/"]
-    panel.get_by_role("button", name="Previous version").click()
-    expect(page.get_by_role("dialog")).to_contain_text("the reason for error")
-    page.go_back()
-    expect(page.get_by_role("dialog")).to_be_hidden()
-
-
-def test_a_link_may_name_a_minor_or_a_cell_that_is_gone(visit, report):
-    expect(visit(report, "cell=node/swap&on=1.34").get_by_role("dialog")).to_contain_text("node/swap on 1.34.3")
-    page = visit(report, "cell=gone&on=1.34&area=gone&a=1.0")
-    expect(page.get_by_role("status")).to_have_text("This report has no cell for gone on 1.34.")
-    expect(rows(page)).to_have_count(4)
-
-
-def test_the_keyboard_reaches_every_cell(visit, report):
-    page = visit(report)
-    page.keyboard.press("/")
-    page.keyboard.type("node")
-    page.get_by_role("button", name="Clear").focus()
-    for key in ("Tab", "ArrowDown", "End", "ArrowLeft", "Enter"):
-        page.keyboard.press(key)
-    expect(page.get_by_role("dialog")).to_contain_text("node/swap on 1.33.4")
-    page.keyboard.press("Escape")
-    expect(cell(page, "node/swap", 1)).to_be_focused()
-    assert page.url.endswith("#q=node")
+    expect(rows(page)).to_have_text(["node/swap", "node/sleep"])
 
 
 @pytest.mark.parametrize("options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}])
@@ -146,6 +96,12 @@ def test_accessibility(visit, report, options):
     cell(page, "node/swap", 2).click()
     page.get_by_text("POST /pods").click()
     check(page)
+    assert "2026-03-01 on 1.34.0" in page.inner_text("dialog dl")
+    page = visit(html.render(story()), "a=1.32&b=1.34", **options)
+    check(page)
+    for name in ("Core profile", "This run", "1.34"):
+        page.get_by_label("Views").get_by_role("link", name=name).click()
+        check(page)
     check(visit(diff_page(), **options))
 
 
@@ -154,6 +110,7 @@ def test_foreign_text_stays_text(visit):
     cluster.logs = "javascript:alert(1)"
     results = run_of({"1.34.3": {MARKUP: "fail"}}, backend=MARKUP, clusters=[cluster], problems=[MARKUP], seconds=1)
     results.behaviours = [Behaviour(id=MARKUP, must=MARKUP, description=MARKUP, links=("javascript:alert(1)",))]
+    results.behaviours = [replace(results.behaviours[0], remedy=MARKUP, tags=(MARKUP,), unverified=MARKUP)]
     results.columns[0].flags = {"apiserver": {"v": MARKUP}}
     (result,) = results.results
     result.reason, result.cluster = MARKUP, MARKUP
@@ -166,22 +123,22 @@ def test_foreign_text_stays_text(visit):
 
 
 def test_headers_stay_in_view_and_print_cuts_nothing_off(visit):
-    text = html.render(large(40, 20))
+    text = html.render(large(55, 20))
     for viewport in ({"width": 2400, "height": 700}, PHONE):
         page = visit(text, viewport=viewport)
-        expect(page.locator("#frame.fits")).to_have_count(int(viewport != PHONE))
-        page.locator("#frame").evaluate("frame => frame.scrollIntoView()")
         page.locator("td a").last.focus()
         expect(page.locator("th[data-label]").last).to_be_in_viewport()
-        expect(page.locator("th[scope=row]").last).to_be_in_viewport()
+        expect(page.locator("#matrix th[scope=row]").last).to_be_in_viewport()
     page.set_viewport_size({"width": 1040, "height": 700})  # A4, on its side
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
+    expect(rows(page)).to_have_count(55)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert not page.is_visible("#filters")
 
 
 def test_the_report_of_a_run_that_has_only_begun(visit):
-    assert visit(html.render(run_of({}, complete=False))).inner_text("h1") == "✕ The run is incomplete"
+    assert visit(html.render(run_of({}, complete=False))).inner_text(".answer h1") == "✕ The run is incomplete"
 
 
 def diff_page(flag="--old"):

@@ -11,9 +11,11 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from kubematrix.catalogue.bundled import bundled_declarations
 from kubematrix.model.behaviours import Behaviour, Timeline
 from kubematrix.model.errors import InputError
 from kubematrix.model.results import ClusterRecord, Column, Evidence
+from kubematrix.model.versions import Version
 from kubematrix.report import badge, details, html, markdown, store, terminal
 from kubematrix.report.matrix import Matrix
 from kubematrix.report.rerun import rerun_command
@@ -145,11 +147,22 @@ def unpacked(results):
     return [json.loads(zlib.decompress(base64.b64decode(row)))["cells"] for row in details.pack(Matrix(results))]
 
 
-def test_200_behaviours_by_20_versions_fit_in_5_mb_with_all_their_evidence():
-    results = large(200, 20)
-    assert len(store.encode(results)) > 25_000_000
-    assert len(html.render(results).encode()) < 5_000_000
+def test_all_bundled_rows_by_10_releases_leave_room_for_the_evidence_within_10_mb(monkeypatch):
+    rows = [declared.behaviour for declared in bundled_declarations()]
+    versions = [Version(1, minor, 0) for minor in (18, 20, 22, 25, 29, 30, 32, 33, 34, 36)]
+    results = run_of(
+        {str(v): {row.id: row.timeline.expected(v, {}) for row in rows} for v in versions}, behaviours=rows
+    )
+    monkeypatch.setattr(details, "pack", lambda matrix: [""] * len(matrix.rows))
+    assert len(html.render(results).encode()) + details._PAGE_BYTES <= 10_000_000
+
+
+def test_evidence_is_whole_while_it_fits_and_is_then_cut_to_fit(monkeypatch):
+    results = large(20, 10)
     assert not any(one["shortened"] for row in unpacked(results) for one in row)
+    room = sum(map(len, details.pack(Matrix(results)))) // 3
+    monkeypatch.setattr(details, "_PAGE_BYTES", room)
+    assert sum(map(len, details.pack(Matrix(results)))) <= room
 
 
 def test_evidence_that_does_not_fit_goes_from_passes_first(monkeypatch):

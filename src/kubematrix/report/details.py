@@ -13,26 +13,25 @@ from typing import Any
 import msgspec
 
 from kubematrix.model.results import Evidence
-from kubematrix.report.inputs import LOGS_FOLDER
+from kubematrix.report.explanation import explain
 from kubematrix.report.matrix import Cell, Matrix, Row
 from kubematrix.report.rerun import rerun_command
-from kubematrix.report.states import GOOD
+from kubematrix.report.search import kep_of
+from kubematrix.report.states import BAD, GOOD
 
-_PAGE_BYTES = 3_800_000
-_CELL_BYTES = 950
+_PAGE_BYTES = 7_000_000
 _LAST_STEPS = 4
 
 
 def pack(matrix: Matrix) -> list[str]:
-    """Each row as JSON, deflated and in base64. Together they take 3.8 MB at most, or 950 bytes a cell if more."""
-    logs = {c.name: c.logs for c in matrix.results.clusters if c.logs and LOGS_FOLDER.fullmatch(c.logs)}
-    packed = [_pack(row, matrix, logs, _everything) for row in matrix.rows]
-    excess = sum(map(len, packed)) - max(_PAGE_BYTES, _CELL_BYTES * len(matrix.cells))
-    for choose in (_whole_at_changes, _titles_of_passes, _last_titles):
+    """Each row as JSON, deflated and in base64. Evidence is shortened until together they take 7 MB at most."""
+    packed = [_pack(row, matrix, _everything) for row in matrix.rows]
+    excess = sum(map(len, packed)) - _PAGE_BYTES
+    for choose in (_whole_at_changes, _titles_of_passes, _last_titles_unless_red, _last_titles):
         for index in sorted(range(len(packed)), key=lambda index: -len(packed[index])):
             if excess <= 0:
                 return packed
-            smaller = _pack(matrix.rows[index], matrix, logs, choose)
+            smaller = _pack(matrix.rows[index], matrix, choose)
             excess -= len(packed[index]) - len(smaller)
             packed[index] = smaller
     return packed
@@ -53,6 +52,10 @@ def _titles_of_passes(row: Row, index: int, evidence: list[Evidence]) -> list[Ev
     return _titles(evidence) if row.cells[index].state in GOOD else evidence
 
 
+def _last_titles_unless_red(row: Row, index: int, evidence: list[Evidence]) -> list[Evidence]:
+    return evidence if row.cells[index].state in BAD else _last_titles(row, index, evidence)
+
+
 def _last_titles(row: Row, index: int, evidence: list[Evidence]) -> list[Evidence]:
     return _titles(evidence[-_LAST_STEPS:])
 
@@ -61,9 +64,7 @@ def _titles(evidence: list[Evidence]) -> list[Evidence]:
     return [msgspec.structs.replace(entry, sent="", detail="") for entry in evidence]
 
 
-def _pack(
-    row: Row, matrix: Matrix, logs: dict[str, str], choose: Callable[[Row, int, list[Evidence]], list[Evidence]]
-) -> str:
+def _pack(row: Row, matrix: Matrix, choose: Callable[[Row, int, list[Evidence]], list[Evidence]]) -> str:
     behaviour, cells = row.behaviour, []
     for index, cell in enumerate(row.cells):
         details = _about(cell, matrix)
@@ -72,11 +73,12 @@ def _pack(
             details |= {
                 "expected": result.expected,
                 "observed": result.observed,
-                "reason": result.reason,
+                "sentence": explain(result),
+                "reason": result.reason if result.outcome in ("fail", "known") else None,
                 "depth": result.depth,
                 "standIns": result.stand_ins,
                 "seconds": result.seconds,
-                "logs": logs.get(result.cluster or ""),
+                "cluster": result.cluster,
                 "evidence": evidence,
                 "shortened": evidence != result.evidence,
             }
@@ -84,8 +86,12 @@ def _pack(
     document = {
         "description": behaviour.description,
         "gate": behaviour.timeline.gate,
+        "alsoGates": behaviour.timeline.also_gates,
+        "remedy": behaviour.remedy,
+        "unverified": behaviour.unverified,
+        "tags": behaviour.tags,
         "needs": behaviour.needs,
-        "links": [link for link in behaviour.links if re.match(r"https?://", link)],
+        "links": [(link, kep_of(link)) for link in behaviour.links if re.match(r"https?://", link)],
         "cells": cells,
     }
     return base64.b64encode(zlib.compress(msgspec.json.encode(document))).decode()

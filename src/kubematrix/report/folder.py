@@ -61,7 +61,8 @@ class ReportFolder(OutputFolder):
             for name in _VIEWS:  # or an interruption would leave older views beside newer results
                 (self.path / name).unlink(missing_ok=True)
         self.write_results(results)
-        views = html.render(results, self._baselines), markdown.render(results, self._baselines), badge.render(results)
+        page = html.render(results, self._baselines, logs=inputs.log_files(results, self.path))
+        views = page, markdown.render(results, self._baselines), badge.render(results)
         self.write_files(dict(zip(_VIEWS, views, strict=True)))
 
     def take_logs(self, sources: Sequence[tuple[Path, Results]]) -> None:

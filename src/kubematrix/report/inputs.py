@@ -49,6 +49,17 @@ def carry_logs(results: Results, source: Path, target: Path) -> None:
             shutil.copytree(logs, target / cluster.logs, ignore=_special_files, dirs_exist_ok=True)
 
 
+def log_files(results: Results, folder: Path) -> dict[str, list[str]]:
+    """By cluster, and relative to the report directory. A page must link to each, as few servers list a folder."""
+    found = {}
+    for cluster in results.clusters:
+        if cluster.logs and LOGS_FOLDER.fullmatch(cluster.logs):
+            files = [path for path in (folder / cluster.logs).rglob("*") if path.is_file() and not path.is_symlink()]
+            files.sort(key=lambda path: (len(path.parts), path))
+            found[cluster.name] = [path.relative_to(folder).as_posix() for path in files]
+    return found
+
+
 def _special_files(folder: str, names: list[str]) -> list[str]:
     paths = [Path(folder, name) for name in names]
     return [path.name for path in paths if path.is_symlink() or not (path.is_file() or path.is_dir())]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from kubematrix.model.behaviours import Behaviour
@@ -10,6 +11,7 @@ from kubematrix.model.results import Column, Result, Results
 from kubematrix.model.verdict import objections
 from kubematrix.output.words import counted, listed
 from kubematrix.report.baseline import CHANGES, History, Past, change_of
+from kubematrix.report.kinds import KINDS, Kind, kind_of
 from kubematrix.report.order import in_order
 from kubematrix.report.states import (
     BAD,
@@ -78,6 +80,14 @@ class Row:
     behaviour: Behaviour
     cells: list[Cell]
 
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.behaviour)
+
+    @property
+    def failures(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.state in BAD]
+
     def worst_by_run(self) -> list[tuple[int, State]]:
         """Its worst state in each earlier run that has it, oldest first."""
         by_run = defaultdict(list)
@@ -118,6 +128,17 @@ class Matrix:
     @property
     def areas(self) -> list[tuple[str, list[Row]]]:
         return [(area, list(rows)) for area, rows in groupby(self.rows, lambda row: row.behaviour.area)]
+
+    @property
+    def kinds(self) -> dict[Kind, list[Row]]:
+        found = {kind: [row for row in self.rows if row.kind == kind] for kind in KINDS}
+        return {kind: rows for kind, rows in found.items() if rows}
+
+    @property
+    def failing_rows(self) -> list[Row]:
+        """A user's own first, and a verdict before an error."""
+        rows = [row for row in self.rows if row.failures]
+        return sorted(rows, key=lambda row: (BAD.index(row.worst), KINDS.index(row.kind)))
 
     @property
     def caveats(self) -> list[Caveat]:

@@ -1,16 +1,13 @@
-// The panel behind a cell. Text from a cluster or a user only ever becomes a text node.
-"use strict";
+// The panel behind a cell.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const MOST_LOGS = 12;
+const dialog = document.getElementById("details");
+const logs = new Map(data.logs);
+let cameFrom = null; // where the focus returns to
+let inPanel = null;
 
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
-
-async function unpack(rowIndex) {
-  const bytes = Uint8Array.from(atob(data.rows[rowIndex]), (character) => character.charCodeAt(0));
+async function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
@@ -37,8 +34,8 @@ function chip(key) {
   return element("span", { className: `chip ${state.tone}` }, `${state.symbol} ${state.word}`);
 }
 
-function outsideLink(href) {
-  return element("a", { href, rel: "noreferrer" }, href);
+function outsideLink(href, text = href) {
+  return element("a", { href, rel: "noreferrer" }, text);
 }
 
 function step(entry, wentWrong) {
@@ -63,30 +60,43 @@ function step(entry, wentWrong) {
 function verdict(cell, key) {
   const state = data.states[key];
   // The reason for a known failure comes from the list of known failures, and holds the bug's address.
-  const parts = key === "known" ? (cell.reason ?? "").split(/(https:\/\/[^\s<>()]*[\w/])/) : [cell.reason];
+  const [before, link, ...after] = key === "known" ? cell.sentence.split(/(https:\/\/[^\s<>()]*[\w/])/) : [cell.sentence];
   return element(
     "div",
     { className: `answer ${state.tone}` },
     element("b", {}, `${state.symbol} ${state.word}`),
     ` · ${state.meaning}`,
-    cell.reason && element("p", {}, parts.map((part, index) => (index % 2 ? outsideLink(part) : part))),
+    cell.sentence && element("p", {}, before, link && outsideLink(link), after),
+    cell.reason && element("details", {}, element("summary", {}, "As the test reported it"), element("pre", {}, cell.reason)),
   );
 }
 
-function facts(row, cell, milestones) {
+function logLinks(files) {
+  const links = files.map(([href, name]) => element("a", { href, className: "log" }, name));
+  if (links.length <= MOST_LOGS) return links;
+  const rest = links.splice(MOST_LOGS);
+  return [...links, element("details", {}, element("summary", {}, `${rest.length} more`), rest)];
+}
+
+function facts(row, about, cell, key) {
   const lines = (items) => items.map((item) => element("div", {}, item));
+  const hasVerdict = !["not-run", "error", "missing"].includes(key);
+  const depths = { api: "only the API server's replies", effect: "the work of a component besides the API server" };
   const entries = {
     Expected: cell.expected,
-    Observed: cell.expected && (cell.observed ?? "neither side"),
-    Seen: { api: "only the API server's replies", effect: "the work of a component besides the API server" }[cell.depth],
+    Observed: hasVerdict && cell.observed,
+    Seen: depths[cell.depth],
     "Stand-ins": lines(cell.standIns ?? []),
-    Timeline: milestones,
-    "Feature gate": row.gate,
-    Needs: row.needs.join(", "),
+    Releases: row.tr.querySelector("small").textContent,
+    "Feature gate": about.gate,
+    "Other gates": about.alsoGates.join(", "),
+    Needs: about.needs.join(", "),
+    Tags: about.tags.join(", "),
+    Unverified: about.unverified,
     Took: cell.seconds && `${cell.seconds} s`,
     Earlier: lines(cell.past.map(([date, version, key]) => [chip(key), ` ${date} on ${version}`])),
-    Links: lines(row.links.map(outsideLink)),
-    Logs: cell.logs && [element("a", { href: `${cell.logs}/` }, cell.logs)],
+    Links: lines(about.links.map(([href, kep]) => outsideLink(href, kep ? `KEP-${kep}` : href))),
+    Logs: logLinks(logs.get(cell.cluster) ?? []),
   };
   const given = Object.entries(entries).filter(([, value]) => value?.length);
   return element("dl", {}, given.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
@@ -106,20 +116,87 @@ function command(text) {
   return element("div", { className: "command" }, shown, copy);
 }
 
-async function describeCell({ rowIndex, column, key, must, milestones }) {
-  const row = await unpack(rowIndex);
-  const cell = row.cells[column];
+function describeCell(row, about, column) {
+  const [cell, { key }] = [about.cells[column], row.cells[column]];
   const evidence = cell.evidence ?? [];
   const wentWrong = ["fail", "error", "known"].includes(key);
   return [
-    element("p", { className: "must" }, must),
+    element("p", { className: "must" }, row.tr.querySelector(".sentence").textContent),
+    element("div", { className: "strip", role: "group", ariaLabel: "Versions" }, labels.map((_, index) => versionButton(row, index, column))),
     verdict(cell, key),
-    facts(row, cell, milestones),
-    row.description.split("\n\n").filter(Boolean).map((text) => element("p", { className: "muted" }, text)),
+    about.remedy && element("p", { className: "remedy" }, element("b", {}, "Remedy"), ` ${about.remedy}`),
+    facts(row, about, cell, key),
+    about.description.split("\n\n").filter(Boolean).map((text) => element("p", { className: "muted" }, text)),
     element("h3", {}, "Run this cell again"),
     command(cell.command),
     evidence.length > 0 && element("h3", {}, "Evidence"),
     cell.shortened && element("p", { className: "muted" }, "Shortened to keep this page small. results.json has it all."),
     element("ol", {}, evidence.map((entry) => step(entry, wentWrong))),
   ].flat();
+}
+
+function versionButton(row, index, column) {
+  const { key, tone, symbol, word } = data.states[row.cells[index].key];
+  const onclick = () => go({ on: labels[index] }, { replace: true });
+  const ariaCurrent = index === column ? "true" : null;
+  const properties = { type: "button", name: labels[index], className: `key ${key} ${tone}`, ariaCurrent, onclick };
+  return element("button", properties, element("b", {}, labels[index]), ` ${symbol} ${word}`);
+}
+
+// Without a release, the newest of the row's worst cells.
+function wantedCell(wanted, faults) {
+  const [id, label] = [wanted.get("cell"), wanted.get("on")];
+  if (!id) return null;
+  const row = rowsById.get(id);
+  const newest = (key) => row.cells.findLastIndex((cell) => !key || cell.key === key);
+  const column = row && (label ? columnOf(label) : ["fail", "error", "known", ""].map(newest).find((index) => index >= 0));
+  if (column >= 0) return { row, column };
+  faults.push(`This report has no cell for ${id}${label ? ` on ${label}` : ""}.`);
+  return null;
+}
+
+async function showCell(cell) {
+  inPanel = cell;
+  if (!cell) {
+    if (dialog.open) dialog.close();
+    cameFrom?.focus({ preventScroll: true });
+    cameFrom = null;
+    return;
+  }
+  const { row, column } = cell;
+  const about = await unpack(row.details);
+  if (inPanel !== cell) return;
+  const focused = dialog.open && document.activeElement.name;
+  const close = element("button", { type: "button", onclick: closeCell }, "Close");
+  const top = element("div", { className: "top" }, element("h2", { id: "details-title" }, `${row.id} on ${labels[column]}`), close);
+  dialog.replaceChildren(element("div", {}, top, describeCell(row, about, column)));
+  if (!cameFrom || cameFrom.closest("#matrix")) cameFrom = row.cells[column].link;
+  if (!dialog.open) dialog.showModal();
+  (focused ? dialog.querySelector(".strip [aria-current]") : close).focus();
+}
+
+// The panel opens over the view that the reader has, and closing it is the same as Back.
+function openCell(cell, on, link) {
+  cameFrom = link;
+  return go({ cell, on }, { mark: "opened here" });
+}
+
+function closeCell() {
+  if (!inPanel) return;
+  inPanel = null;
+  history.state === "opened here" ? history.back() : go({ cell: "", on: "" }, { replace: true });
+}
+
+function startPanel() {
+  dialog.oncancel = (event) => {
+    event.preventDefault();
+    closeCell();
+  };
+  dialog.onclick = (event) => {
+    if (event.target === dialog && event.offsetX < 0) closeCell(); // the backdrop
+  };
+  dialog.onkeydown = (event) => {
+    const label = labels[inPanel?.column + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
+    if (label && !event.altKey && !event.metaKey && !event.shiftKey) go({ on: label }, { replace: true });
+  };
 }

@@ -1,72 +1,170 @@
-// Filters, the keyboard, and the address. The fragment is the only state: every control writes it, and `show` reads it.
+// The table: its filters, its pages and its keys. Only one page of rows is in the document, so that the time of a
+// filter or of opening a cell doesn't grow with the report.
 
+const PAGE_ROWS = 50;
 const table = document.getElementById("matrix");
 const form = document.getElementById("filters");
-const frame = document.getElementById("frame");
-const dialog = document.getElementById("details");
-const headings = [...document.querySelectorAll("#matrix th[data-label]")];
-const labels = headings.map((heading) => heading.dataset.label);
-const rows = [...document.querySelectorAll("#matrix tr[data-id]")].map((tr, index) => ({
-  tr,
-  index,
-  id: tr.dataset.id,
-  words: `${tr.dataset.id} ${tr.dataset.gate} ${tr.cells[0].title} ${tr.cells[0].textContent}`.toLowerCase(),
-  cells: [...tr.querySelectorAll("td")].map((td) => ({
+const sets = new Map(data.sets);
+const rowsById = new Map(data.rows);
+const rows = [...document.querySelectorAll("#matrix tr[data-id]")].map((tr) => {
+  const row = rowsById.get(tr.dataset.id);
+  const cells = [...tr.cells].slice(1).map((td) => ({
     td,
     link: td.firstChild,
     key: td.classList[0],
     change: td.querySelector("em")?.textContent,
-  })),
-}));
-let columns = labels.map((_, index) => index);
+  }));
+  const effects = data.effectTables[row.effects].map((line) => [...line].map((digit) => data.effects[digit]));
+  return Object.assign(row, {
+    id: tr.dataset.id,
+    tr,
+    cells,
+    effects,
+    group: tr.parentNode.rows[0].textContent,
+    changes: effects.some((line) => line.some((effect) => effect.changed)),
+    canBreak: Boolean(tr.querySelector(".chip")),
+  });
+});
+let columns = [];
+let listed = [];
 let tabStop = null;
+let drawn = null;
 
-const state = () => new URLSearchParams(location.hash.slice(1));
-const setHidden = (node, hidden) => node.hidden === hidden || (node.hidden = hidden);
-
-function address(changes, from = state()) {
-  for (const [name, value] of Object.entries(changes)) value ? from.set(name, value) : from.delete(name);
-  return `#${from}`.replaceAll("%2F", "/");
+// What the address asks of the table. What this report can't give is left out, and named in `faults`.
+function readFilters(wanted, faults) {
+  const chosen = (name, noun, exists) => {
+    const value = wanted.get(name) ?? "";
+    if (!value || exists(value)) return value;
+    faults.push(`This report has no ${noun} ${value}.`);
+    return "";
+  };
+  const option = (name) => chosen(name, name, (value) => [...form.elements[name].options].some((o) => o.value === value));
+  const release = (name) => labels[columnOf(chosen(name, "release", (value) => columnOf(value) >= 0))] ?? "";
+  const isOn = (name) => !["", "0", "false"].includes(wanted.get(name) ?? "");
+  return {
+    q: wanted.get("q") ?? "",
+    kind: chosen("kind", "rows of the kind", (kind) => rows.some((row) => row.kind === kind)),
+    among: chosen("among", "subject or cause", (name) => sets.has(name)),
+    area: option("area"),
+    outcome: option("outcome"),
+    a: release("a"),
+    b: release("b"),
+    differ: isOn("differ"),
+    breaking: isOn("breaking"),
+    page: wanted.get("page") ?? "",
+  };
 }
 
-function go(changes, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address(changes));
-  show();
+function matching({ q, kind, among, area, outcome }) {
+  const words = q.toLowerCase().split(/\s+/).map((word) => word.replace(/^(--|#)/, ""));
+  const outcomes = outcome === "bad" ? ["fail", "error"] : [outcome];
+  const hasOutcome = (cell) => outcomes.includes(cell.key) || cell.change === outcome;
+  return rows.filter(
+    (row) =>
+      (!kind || row.kind === kind) &&
+      (!area || row.area === area) &&
+      (!among || sets.get(among).includes(row.id)) &&
+      (!outcome || columns.some((index) => hasOutcome(row.cells[index]))) &&
+      words.every((word) => row.words.includes(word)),
+  );
 }
 
-function hasOutcome(cell, outcome) {
-  return outcome === "bad" ? ["fail", "error"].includes(cell.key) : [cell.key, cell.change].includes(outcome);
+// In the words of kubematrix diff.
+function comparison(effects) {
+  const count = (test) => effects.filter(test).length;
+  const [changes, gates, unseen] = [(e) => e.changed, (e) => e.key === "gates", (e) => e.key === "unseen"].map(count);
+  const breaking = `, of which ${count((effect) => effect.breaking) || "none"} can break users`;
+  const retired = gates ? `, and ${gates} only those who set a retired gate` : "";
+  const summary = changes ? `${counted(changes, "change")}${breaking}${retired}.` : "No change.";
+  return unseen ? `${summary} ${unseen} could not be compared.` : summary;
 }
 
-function filter() {
-  const { q, area, outcome, differ, a, b } = form.elements;
-  const pair = [a.value, b.value].map((label) => labels.indexOf(label));
-  const comparing = !pair.includes(-1) && a.value !== b.value;
-  columns = labels.map((_, index) => index).filter((index) => !comparing || pair.includes(index));
-  headings.forEach((heading, index) => setHidden(heading, !columns.includes(index)));
-  table.style.setProperty("--columns", columns.length);
-  const words = q.value.toLowerCase().split(/\s+/);
-  let differing = 0;
-  for (const row of rows) {
-    const cells = columns.map((index) => row.cells[index]);
-    const differs = new Set(cells.map((cell) => (cell.key === "off" ? "absent" : cell.key))).size > 1;
-    const shown =
-      words.every((word) => row.words.includes(word)) &&
-      (!area.value || row.tr.parentNode.dataset.area === area.value) &&
-      (!outcome.value || cells.some((cell) => hasOutcome(cell, outcome.value))) &&
-      (!differ.checked || differs);
-    setHidden(row.tr, !shown);
-    row.tr.classList.toggle("differs", comparing && differs);
-    row.cells.forEach((cell, index) => setHidden(cell.td, !columns.includes(index)));
-    differing += shown && differs;
+function showTable(filters) {
+  for (const control of form.querySelectorAll("[name]")) {
+    const property = control.type === "checkbox" ? "checked" : "value";
+    if (control[property] !== filters[control.name]) control[property] = filters[control.name];
   }
-  for (const body of table.tBodies) setHidden(body, !body.querySelector("tr[data-id]:not([hidden])"));
-  const visible = rows.filter((row) => !row.tr.hidden);
-  const count = `${visible.length} of ${rows.length} behaviours.`;
-  const advice = visible.length ? "Open a cell for its evidence." : "None matches: clear the filters.";
-  const difference = `${differing} ${differing === 1 ? "differs" : "differ"} between ${a.value} and ${b.value}.`;
-  document.getElementById("shown").textContent = `${count} ${comparing && visible.length ? difference : advice}`;
-  if (visible.length && (!tabStop || tabStop.closest("[hidden]"))) setTabStop(visible[0].cells[columns[0]].link);
+  if (drawn === (drawn = JSON.stringify(filters))) return;
+  for (const card of document.querySelectorAll("[data-kind]")) {
+    card.ariaCurrent = card.dataset.kind === filters.kind ? "true" : null;
+    card.href = address({ kind: card.ariaCurrent ? "" : card.dataset.kind, page: "", cell: "", on: "" });
+  }
+  const [a, b] = [filters.a, filters.b].map((label) => labels.indexOf(label));
+  const comparing = a >= 0 && b >= 0 && a !== b;
+  columns = comparing ? [a, b] : labels.map((_, index) => index);
+  const effectOf = (row) => row.effects[a][b];
+  const candidates = matching(filters);
+  const found = candidates.filter(
+    (row) =>
+      (!filters.differ || (comparing ? effectOf(row).changed : row.changes)) &&
+      (!filters.breaking || (comparing ? effectOf(row).breaking : row.canBreak)),
+  );
+  if (comparing) found.sort((one, other) => data.effects.indexOf(effectOf(one)) - data.effects.indexOf(effectOf(other)));
+  const pages = Math.max(Math.ceil(found.length / PAGE_ROWS), 1);
+  const page = filters.page === "all" ? 0 : Math.min(Math.max(parseInt(filters.page) || 1, 1), pages);
+  listed = page ? found.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS) : found;
+  table.classList.toggle("comparing", comparing);
+  const breaks = (row) => comparing && effectOf(row).breaking;
+  drawRows((row) => (comparing ? `${breaks(row) ? "Can break · " : ""}${effectOf(row).title}` : row.group), breaks);
+  drawPages(page, pages);
+  const among = filters.among ? ` for “${filters.among}”` : "";
+  const part = listed.length < found.length ? `, page ${page} of ${pages}` : "";
+  const advice = a >= 0 || b >= 0 ? "Choose two different versions to compare." : "Open a cell for its evidence.";
+  document.getElementById("shown").replaceChildren(
+    comparing ? element("b", {}, `${filters.a} to ${filters.b}: ${comparison(candidates.map(effectOf))} `) : "",
+    `${found.length} of ${counted(rows.length, "behaviour")}${among}${part}. `,
+    found.length ? (comparing ? "" : advice) : "None matches: clear the filters.",
+  );
+}
+
+function drawRows(titleOf, needsRemedy) {
+  const head = table.tHead.rows[0];
+  head.replaceChildren(head.cells[0], ...columns.map((index) => headings[index]));
+  table.style.setProperty("--columns", columns.length);
+  const bodies = new Map();
+  for (const row of listed) {
+    const title = titleOf(row);
+    if (!bodies.has(title)) {
+      const heading = element("th", { scope: "rowgroup", colSpan: columns.length + 1 }, title);
+      bodies.set(title, element("tbody", {}, element("tr", { className: "group" }, heading)));
+    }
+    if (row.columns !== String(columns)) fitRow(row);
+    row.tr.classList.toggle("breaks", needsRemedy(row));
+    bodies.get(title).append(row.tr);
+  }
+  for (const body of [...table.tBodies]) body.remove();
+  table.append(...bodies.values());
+  fitTables();
+  if (listed.length && !tabStop?.isConnected) setTabStop(listed[0].cells[columns[0]].link);
+}
+
+function fitRow(row) {
+  if (!row.columns) {
+    const linkTo = (link, on) =>
+      Object.assign(link, { href: address({ cell: row.id, on }, new URLSearchParams()), tabIndex: -1 });
+    linkTo(row.tr.querySelector(".name"), "");
+    row.cells.forEach(({ link, key }, column) => (linkTo(link, labels[column]).title = `${labels[column]}: ${data.states[key].word}`));
+  }
+  row.columns = String(columns);
+  row.tr.replaceChildren(row.tr.cells[0], ...columns.map((index) => row.cells[index].td));
+}
+
+function drawPages(page, pages) {
+  const link = (text, to, isHere) =>
+    element("a", { href: address({ page: to === 1 ? "" : to, cell: "", on: "" }), ariaCurrent: isHere ? "page" : null }, text);
+  const numbers = Array.from({ length: pages }, (_, index) => link(String(index + 1), index + 1, index + 1 === page));
+  const nav = document.getElementById("pages");
+  nav.replaceChildren(page && page < pages ? link("Next page", page + 1) : "", ...numbers, link("All", "all", !page));
+  setHidden(nav, pages === 1);
+}
+
+// No table scrolls sideways, where a failure would be out of sight. Where columns are narrow, cells show symbols only.
+function fitTables() {
+  for (const grid of document.querySelectorAll(".grid")) {
+    const room = (innerWidth <= 720 ? innerWidth : innerWidth * 0.6) / grid.style.getPropertyValue("--columns");
+    grid.classList.toggle("tight", room < 78);
+    grid.classList.toggle("tightest", room < 31);
+  }
 }
 
 // The table is one stop for the Tab key. The arrow keys move within it.
@@ -76,137 +174,38 @@ function setTabStop(link) {
   link.tabIndex = 0;
 }
 
-function place(target) {
-  const row = rows.find((row) => row.tr.contains(target));
-  const column = row?.cells.findIndex((cell) => cell.link.contains(target));
-  return column >= 0 ? { row, column } : null;
-}
-
 function moveFocus(event) {
-  const here = place(event.target);
+  const row = listed.find((row) => row.tr.contains(event.target));
   const moves = {
     ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0],
     Home: [0, -Infinity], End: [0, Infinity], PageUp: [-10, 0], PageDown: [10, 0],
   };
-  if (!here || !moves[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!row || !moves[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const shifted = (items, item, by) => items[Math.max(0, Math.min(items.length - 1, items.indexOf(item) + by))];
   const [down, right] = moves[event.key];
-  const row = shifted(rows.filter((row) => !row.tr.hidden), here.row, down);
-  row.cells[shifted(columns, here.column, right)].link.focus();
+  const column = row.cells.findIndex((cell) => cell.link === event.target);
+  shifted(listed, row, down).cells[shifted(columns, column, right)].link.focus();
 }
 
-function panelTop(row, column) {
-  const neighbour = (text, name, index) =>
-    element("button", {
-      type: "button",
-      name,
-      ariaLabel: `${name} version`,
-      disabled: !labels[index],
-      onclick: () => go({ on: labels[index] }, { replace: true }),
-    }, text);
-  return element(
-    "div",
-    { className: "top" },
-    element("h2", { id: "details-title" }, `${row.id} on ${labels[column]}`),
-    neighbour("←", "Previous", column - 1),
-    neighbour("→", "Next", column + 1),
-    element("button", { type: "button", name: "Close", onclick: closeCell }, "Close"),
-  );
+// Paper has no next page.
+function showAllRows() {
+  showTable({ ...readFilters(state(), []), page: "all" });
 }
 
-function closeCell() {
-  go({ cell: "", on: "" }, { replace: true });
-}
-
-async function showCell() {
-  const wanted = location.hash;
-  const [id, label] = [state().get("cell"), state().get("on")];
-  const row = rows.find((row) => row.id === id);
-  // A link that names only the minor keeps working when a newer patch comes.
-  const column = labels.includes(label) ? labels.indexOf(label) : labels.findLastIndex((l) => l.startsWith(`${label}.`));
-  if (!row || column < 0) {
-    if (id) document.getElementById("shown").textContent = `This report has no cell for ${id} on ${label}.`;
-    if (dialog.open) {
-      dialog.close();
-      tabStop?.focus();
-    }
-    return;
-  }
-  const header = row.tr.cells[0];
-  const content = await describeCell({
-    rowIndex: row.index,
-    column,
-    key: row.cells[column].key,
-    must: header.title,
-    milestones: header.querySelector("small").textContent,
-  });
-  if (location.hash !== wanted) return;
-  const focused = dialog.open && document.activeElement.name;
-  dialog.replaceChildren(element("div", {}, panelTop(row, column), content));
-  if (!row.cells[column].td.closest("[hidden]")) setTabStop(row.cells[column].link);
-  if (!dialog.open) dialog.showModal();
-  const buttons = [...dialog.querySelectorAll(".top button:enabled")];
-  (buttons.find((button) => button.name === focused) ?? buttons.at(-1)).focus();
-}
-
-function show() {
-  const wanted = state();
-  for (const control of form.querySelectorAll("[name]")) {
-    const value = wanted.get(control.name) ?? "";
-    if (control.type === "checkbox") control.checked = Boolean(value);
-    else if (control.value !== value) control.value = value;
-    if (control.selectedIndex < 0) control.selectedIndex = 0;
-  }
-  filter();
-  showCell();
-}
-
-function start() {
-  for (const row of rows) {
-    row.cells.forEach(({ link }, column) => {
-      link.href = address({ cell: row.id, on: labels[column] }, new URLSearchParams());
-      link.tabIndex = -1;
-    });
-  }
+function startTable() {
   form.hidden = false;
-  frame.removeAttribute("tabindex");
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = ({ target }) => {
     const value = target.type === "checkbox" && !target.checked ? "" : target.value;
-    go({ [target.name]: value }, { replace: target.name === "q" && state().has("q") });
+    go({ [target.name]: value, page: "" }, { replace: target.name === "q" && state().has("q") });
   };
   form.onreset = (event) => {
     event.preventDefault();
-    go(Object.fromEntries([...state().keys()].map((name) => [name, ""])));
-  };
-  table.onclick = (event) => {
-    const here = place(event.target);
-    if (!here || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go({ cell: here.row.id, on: labels[here.column] });
+    visit("#");
   };
   table.onkeydown = moveFocus;
-  table.addEventListener("focusin", (event) => setTabStop(event.target));
-  dialog.oncancel = (event) => {
-    event.preventDefault();
-    closeCell();
-  };
-  dialog.onclick = (event) => {
-    if (event.target === dialog && event.offsetX < 0) closeCell(); // the backdrop
-  };
-  document.onkeydown = (event) => {
-    if (event.key !== "/" || event.target.matches("input, select") || dialog.open) return;
-    event.preventDefault();
-    form.elements.q.focus();
-  };
-  const fit = new ResizeObserver(() =>
-    requestAnimationFrame(() => frame.classList.toggle("fits", table.offsetWidth <= frame.offsetWidth)),
-  );
-  fit.observe(frame);
-  fit.observe(table);
-  addEventListener("hashchange", show);
-  show();
+  table.addEventListener("focusin", ({ target }) => target.matches("td a") && setTabStop(target));
+  addEventListener("beforeprint", showAllRows);
+  addEventListener("afterprint", () => showTable(readFilters(state(), [])));
 }
-
-if (table) start();
