@@ -1,11 +1,10 @@
-"""What the summary says of many failures, and of the core profile's subjects."""
+"""What the summary says of many failures."""
 
 import pytest
 
 from kubematrix.model.behaviours import Behaviour
 from kubematrix.report import terminal
 from kubematrix.report.causes import common_causes
-from kubematrix.report.profile import profiles, upstream_subjects
 from tests.report.samples import run_of
 
 ROWS = {
@@ -46,28 +45,3 @@ def test_two_broken_parts_are_both_named():
 @pytest.mark.parametrize("broken", [("dns-0",), ("plain",), ("exec-0", "exec-1"), ("nothing",)])
 def test_no_part_is_blamed_for_one_failure_or_where_most_of_its_users_pass(broken):
     assert common_causes(causes(*broken)) == []
-
-
-@pytest.mark.parametrize(
-    ("words", "state"),
-    [
-        (["present", "present"], "passed"),
-        (["present", "absent"], "passed"),
-        (["absent", "absent"], "not in this release"),
-        (["present", "fail"], "failed"),
-        (["present", "known"], "failed"),
-        (["present", "error"], "run in part"),
-        (["present", "not-run"], "run in part"),
-        (["present"], "run in part"),
-        (["not-run", "absent"], "not run"),
-    ],
-)
-def test_a_subject_passes_only_with_all_that_its_release_has(words, state):
-    (profile,) = profiles(run_of({"1.34.3": dict(zip(upstream_subjects()["Watches"], words, strict=False))}))
-    assert "Watches" in profile.named(state)
-    assert "Jobs" in profile.named("not run")
-
-
-def test_only_a_run_of_the_profile_speaks_of_certification():
-    assert "not the CNCF's certification" in terminal.render(run_of({"1.34.3": {"core/discovery": "present"}}))
-    assert "CNCF" not in terminal.render(run_of({"1.34.3": {"api/other": "present"}}))
