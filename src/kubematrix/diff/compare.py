@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from kubematrix.backends.selection import extrapolation_notes
 from kubematrix.diff.model import FORMAT, HIDDEN, NOT_SHOWN, Change, Diff, Facts, Gap, Harm, Seen, Side, Snapshot
 from kubematrix.diff.topics import DISCOVERED, TOPICS
+from kubematrix.model.changes import Sighting, retires_gates, shift_between
 
 
 def compare(before: Side, after: Side) -> Diff:
@@ -26,7 +27,7 @@ def compare(before: Side, after: Side) -> Diff:
 
 def _harm(change: Change) -> Harm:
     if change.topic == "behaviours" and change.subject.startswith("components/"):
-        return "gates" if change.subject.startswith("components/gates-") else "settings"
+        return "gates" if retires_gates(change.subject) else "settings"
     return TOPICS[change.topic].harm
 
 
@@ -58,7 +59,7 @@ def _compare_behaviours(diff: Diff) -> None:
         for label, side in _sides(diff):
             seen = (side.behaviours or {}).get(id)
             reason = (seen.reason or seen.outcome).partition("\n")[0] if seen else "it has no result"
-            if not seen or seen.outcome in ("not-run", "error"):
+            if not seen or not _sighting(seen).is_verdict:
                 unseen[reason].append(label)
             elif seen.outcome == "fail":
                 diff.notes.append(f"{id} fails on {label}: {reason}")
@@ -70,24 +71,23 @@ def _compare_behaviours(diff: Diff) -> None:
 
 
 def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
-    if (old.observed or old.outcome) == (new.observed or new.outcome):
+    shift = shift_between(_sighting(old), _sighting(new), arrival_breaks=new.breaking)
+    if shift is None:
         return
-    arrives = new.observed == "present"
     caveats = [(name, word) for name, seen in (("first", old), ("second", new)) for word in seen.caveats]
     yield Change(
         topic="behaviours",
-        kind="changed" if None in (old.observed, new.observed) else "added" if arrives else "removed",
+        kind=shift.kind,
         subject=id,
-        before=_word(old),
-        after=_word(new),
-        breaking=new.outcome != "pass" or (arrives if new.breaking else old.observed == "present"),
+        before=str(_sighting(old)),
+        after=str(_sighting(new)),
+        breaking=shift.breaking,
         note=" ".join([new.must or old.must, *(f"({word} on the {name} side)" for name, word in caveats)]),
     )
 
 
-def _word(seen: Seen) -> str:
-    outcome = {"known": "a known bug", "fail": "a failure"}.get(seen.outcome)
-    return f"{seen.observed} ({outcome})" if seen.observed and outcome else seen.observed or outcome or "pass"
+def _sighting(seen: Seen) -> Sighting:
+    return Sighting(seen.outcome, seen.observed)
 
 
 def _compare_snapshots(diff: Diff) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from kubematrix.diff.compare import labels
 from kubematrix.diff.model import HARMS, Change, Diff
 from kubematrix.diff.topics import TOPICS
-from kubematrix.output.words import counted, listed
+from kubematrix.model.changes import summary
+from kubematrix.output.words import listed
 
 SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 
@@ -50,10 +51,7 @@ class Outline:
         if not self.diff.compared:
             found = "Nothing could be compared"
         elif self.diff.changes:
-            found = (
-                f"{counted(len(self.diff.changes), 'change')}, of which {len(self.breaking) or 'none'} can break users"
-            )
-            found += f", and {len(self.retired_gates)} only those who set a retired gate" if self.retired_gates else ""
+            found = summary(len(self.diff.changes), len(self.breaking), len(self.retired_gates))
         else:
             found = "No change in what was compared" if self.diff.gaps else "No change"
         return found if self.diff.complete else f"Incomplete: {found[0].lower()}{found[1:]}"
