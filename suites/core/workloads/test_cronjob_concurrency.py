@@ -66,6 +66,7 @@ def test_cronjob_concurrency(namespace, observed):
             jobs.wait(
                 "a newer Job of Replace, alone",
                 lambda state: ticked(state, "replace") and len(having(state, owner="replace")) == 1,
+                seconds=120,  # its first Job may be of a later minute than that of Forbid
             )
 
         # This also shows that the controller has gone on, past the tick of Forbid.

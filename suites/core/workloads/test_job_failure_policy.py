@@ -9,6 +9,7 @@ from .pods import DOCS, RUNS_PODS, WATCHED, having, watch_pods
 
 FATAL_CODE = {"rules": [{"action": "FailJob", "onExitCodes": {"operator": "In", "values": [42]}}]}
 NO_DISRUPTION = {"rules": [{"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]}]}
+BOTH = {"rules": FATAL_CODE["rules"] + NO_DISRUPTION["rules"]}
 
 
 @pytest.mark.behaviour(
@@ -26,7 +27,8 @@ NO_DISRUPTION = {"rules": [{"action": "Ignore", "onPodConditions": [{"type": "Di
 def test_job_failure_policy(namespace, observed):
     """A pod failure policy MUST end a Job at a fatal exit code, and keep an eviction from counting as a failure.
 
-    Without the policy, the same code is tried again, and the same eviction ends the Job.
+    Without the policy, the same code is tried again, and the same eviction ends the Job. A failure that matches neither
+    rule counts as usual.
     """
 
     def evict(app):
@@ -43,11 +45,13 @@ def test_job_failure_policy(namespace, observed):
         namespace.create(job(namespace, "retried", "exit 42", backoffLimit=1))
         namespace.create(job(namespace, "forgiven", RUNS_ON, backoffLimit=0, podFailurePolicy=NO_DISRUPTION))
         namespace.create(job(namespace, "counted", RUNS_ON, backoffLimit=0))
+        namespace.create(job(namespace, "unmatched", "exit 41", backoffLimit=0, podFailurePolicy=BOTH))
         evicted = evict("forgiven")
         evict("counted")
 
         wait_end(namespace, "fatal", "Failed", "PodFailurePolicy")
-        wait_end(namespace, "counted", "Failed", "BackoffLimitExceeded")
+        for name in ("counted", "unmatched"):
+            wait_end(namespace, name, "Failed", "BackoffLimitExceeded")
         pods.wait(
             "the Job that ignores disruptions to replace its evicted pod",
             lambda state: not having(state, uid=evicted.uid) and having(state, app="forgiven", ready=True),

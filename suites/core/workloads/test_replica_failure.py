@@ -23,7 +23,8 @@ def test_replica_failure(namespace, observed):
         assert count <= 2, f"the quota allows 2 pods, but the {KIND} has {count}"
         failure = condition(found, "ReplicaFailure")
         is_reported = (failure.get("status"), failure.get("reason")) == ("True", "FailedCreate")
-        return count == 2 and is_reported and "exceeded quota: two-pods" in failure.get("message", "")
+        # The condition keeps its first message, which may be that the quota's status was not yet known, or a conflict.
+        return count == 2 and is_reported and "two-pods" in failure.get("message", "")
 
     namespace.create({"kind": "ResourceQuota", "metadata": {"name": "two-pods"}, "spec": {"hard": {"pods": "2"}}})
     namespace.wait("ResourceQuota", "two-pods", lambda one: dig(one, "status.used.pods"), "to be in force", seconds=60)

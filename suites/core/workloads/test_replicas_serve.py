@@ -1,9 +1,10 @@
 import pytest
 
+from ..pods.containers import IDLE
 from .pods import DOCS, RUNS_PODS, WATCHED, are_just, controller, having, template, wait_status, watch_pods
 
 KINDS = {"set": "ReplicaSet", "legacy": "ReplicationController"}
-SERVES = "hostname > /tmp/index.html; httpd -p 8080 -h /tmp; trap exit TERM; sleep 86400 & wait"
+SERVES = f"hostname > /tmp/index.html; httpd -p 8080 -h /tmp; {IDLE}"
 
 
 @pytest.mark.behaviour(
