@@ -1,13 +1,13 @@
 """Pods with several containers, and what their status says."""
 
 import time
-from datetime import datetime
 
 from kubematrix.testing import ClusterError, NotRun, WaitExpired, dig, scaled
 
+from ...workloads.reported import instant
+
 IDLE = "trap exit TERM; sleep 86400 & wait"
 LEVEL = "pod-security.kubernetes.io/enforce"
-NO_SCHEDULER = "kubematrix-nobody"
 _NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
 _LISTS = ("initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses")
 
@@ -44,8 +44,7 @@ def assert_same_containers(before, after):
 
 
 def seconds_between(earlier, later):
-    first, second = (datetime.strptime(stamp, "%Y-%m-%dT%H:%M:%SZ") for stamp in (earlier, later))
-    return (second - first).total_seconds()
+    return (instant(later) - instant(earlier)).total_seconds()
 
 
 def wait_pod(namespace, name, done, what, seconds=60):

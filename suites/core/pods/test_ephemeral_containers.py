@@ -2,7 +2,7 @@ import pytest
 
 from kubematrix.testing import dig
 
-from .containers import assert_same_containers, container, status_of, wait_pod
+from .containers import IDLE, assert_same_containers, container, status_of, wait_pod
 
 SUBRESOURCE = "ephemeralcontainers"
 SEEN = "kubematrix.test/seen"
@@ -27,7 +27,7 @@ def test_ephemeral_containers(namespace, observed):
 
     def guest(name):
         asks = "until wget -qO- 127.0.0.1:8080 2>/dev/null; do sleep 0.2; done"
-        return container(namespace, name, f"{asks}; echo {name}; trap exit TERM; sleep 86400 & wait")
+        return container(namespace, name, f"{asks}; echo {name}; {IDLE}")
 
     def wait_running(name):
         pod = wait_pod(namespace, "host", lambda pod: dig(status_of(pod, name), "state.running"), f"to run {name}")

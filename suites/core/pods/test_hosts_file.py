@@ -31,6 +31,25 @@ def test_hosts_file(cluster, namespace, observed):
     A container that mounts a file of its own there sees that unchanged. The pod on the host's network also mounts the
     node's file read-only, so it takes the `privileged` level.
     """
+    namespace.create({"kind": "ConfigMap", "metadata": {"name": "own"}, "data": {"hosts": OWN}})
+    mount = {"name": "own", "mountPath": "/etc/hosts", "subPath": "hosts"}
+    # They run on, as a pod that has ended may lose its address.
+    containers = [container(namespace, "main"), container(namespace, "own", volumeMounts=[mount])]
+    spec = {"hostname": "counter", "subdomain": "shop", "volumes": [{"name": "own", "configMap": {"name": "own"}}]}
+    pod = namespace.start(namespace.pod("named", containers=containers, hostAliases=ALIASES, **spec))
+    address = pod["status"]["podIP"]
+    text, own = (namespace.exec("named", ["cat", "/etc/hosts"], container=name).stdout for name in ("main", "own"))
+
+    entries = addresses(text)
+    missing = ({("localhost", "127.0.0.1"), ("counter", address)} | ALIASED) - entries
+    assert not missing, f"/etc/hosts should hold {sorted(missing)}, but is {text!r}"
+    full = re.compile(rf"counter\.shop\.{namespace.name}\.svc\..+")
+    assert any(full.fullmatch(name) and ip == address for name, ip in entries), (
+        f"/etc/hosts should give {address} the pod's full name, but is {text!r}"
+    )
+    assert own == OWN, f"a container's own /etc/hosts should stay {OWN!r}, but is {own!r}"
+
+    # It comes last, so that a policy which refuses it hides no fault of the rest.
     privileged = cluster.new_namespace({LEVEL: "privileged"})
     privileged.create(
         privileged.pod(
@@ -42,28 +61,6 @@ def test_hosts_file(cluster, namespace, observed):
             hostAliases=ALIASES,
         )
     )
-    namespace.create({"kind": "ConfigMap", "metadata": {"name": "own"}, "data": {"hosts": OWN}})
-    mount = {"name": "own", "mountPath": "/etc/hosts", "subPath": "hosts"}
-    containers = [
-        container(namespace, "main", "cat /etc/hosts"),
-        container(namespace, "own", "cat /etc/hosts", volumeMounts=[mount]),
-    ]
-    spec = {"hostname": "counter", "subdomain": "shop", "volumes": [{"name": "own", "configMap": {"name": "own"}}]}
-    namespace.create(namespace.pod("named", containers=containers, hostAliases=ALIASES, **spec))
-
-    namespace.wait_ended("named")
-    address = namespace.wait("Pod", "named", lambda pod: pod["status"].get("podIP"), "to have an address", seconds=45)
-    address = address["status"]["podIP"]
-    entries = addresses(text := namespace.logs("named", container="main"))
-    missing = ({("localhost", "127.0.0.1"), ("counter", address)} | ALIASED) - entries
-    assert not missing, f"/etc/hosts should hold {sorted(missing)}, but is {text!r}"
-    full = re.compile(rf"counter\.shop\.{namespace.name}\.svc\..+")
-    assert any(full.fullmatch(name) and own == address for name, own in entries), (
-        f"/etc/hosts should give {address} the pod's full name, but is {text!r}"
-    )
-    own = namespace.logs("named", container="own")
-    assert own == OWN, f"a container's own /etc/hosts should stay {OWN!r}, but is {own!r}"
-
     privileged.wait_ended("on-host")
     text, _, nodes = privileged.logs("on-host", container="main").partition(DIVIDER)
     assert addresses(text) == addresses(nodes) | ALIASED, (

@@ -1,10 +1,10 @@
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import condition, dig
 
 from .containers import assert_same_containers, seconds_between, status_of, wait_pod
 
-DEADLINE = 6
+MORE_SECONDS = 5
 
 
 @pytest.mark.behaviour(
@@ -18,10 +18,13 @@ def test_pod_deadline(namespace, observed):
 
     Its twin without one keeps running.
     """
-    for name in ("limited", "twin"):
+    for name in ("twin", "limited"):
         namespace.create(namespace.pod(name, restartPolicy="Always"))
-    running, twin = namespace.wait_ready("limited"), namespace.wait_ready("twin")
-    namespace.patch("Pod", "limited", {"spec": {"activeDeadlineSeconds": DEADLINE}})
+    twin, running = namespace.wait_ready("twin"), namespace.wait_ready("limited")
+    # It counts from the pod's start. Were it past already, a kubelet that stops the pod at once would be right.
+    began = running["status"]["startTime"]
+    deadline = int(seconds_between(began, condition(running, "Ready")["lastTransitionTime"])) + MORE_SECONDS
+    namespace.patch("Pod", "limited", {"spec": {"activeDeadlineSeconds": deadline}})
 
     def stopped(pod):
         if dig(pod, "status.phase") != "Failed":
@@ -34,7 +37,7 @@ def test_pod_deadline(namespace, observed):
     reason = dig(failed, "status.reason")
     assert reason == "DeadlineExceeded", f"the pod should fail with DeadlineExceeded, but has the reason {reason}"
     if finished := dig(status_of(failed), "state.terminated.finishedAt"):
-        lasted = seconds_between(running["status"]["startTime"], finished)
-        assert lasted >= DEADLINE, f"the pod should have had {DEADLINE} s, but was stopped after {lasted:g}"
+        lasted = seconds_between(began, finished)
+        assert lasted >= deadline, f"the pod should have had {deadline} s, but was stopped after {lasted:g}"
     assert_same_containers(twin, namespace.get("Pod", "twin"))
     return observed.present()

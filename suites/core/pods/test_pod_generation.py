@@ -2,7 +2,7 @@ import pytest
 
 from kubematrix.testing import dig
 
-from .containers import NO_SCHEDULER
+from ...workloads.reported import UNSCHEDULED
 
 SENT = 73
 BURST = 40
@@ -36,7 +36,7 @@ def test_pod_generation(namespace, observed):
     def patch(name, change, **options):
         return namespace.patch("Pod", name, change, style="strategic", **options)
 
-    unbound = create("unbound", schedulerName=NO_SCHEDULER)
+    unbound = create("unbound", **UNSCHEDULED)
     changed = patch("unbound", {"spec": {"containers": [{"name": "main", "image": "localhost/kubematrix/none:2"}]}})
     if unbound["metadata"].get("generation") == changed["metadata"].get("generation") == SENT:
         return observed.absent("the generation stays whatever the client sent")

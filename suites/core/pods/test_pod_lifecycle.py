@@ -2,8 +2,9 @@ import pytest
 
 from kubematrix.testing import dig, has_condition
 
+from ...workloads.reported import UNSCHEDULED
 from ..verbs import take_the_verbs
-from .containers import NO_SCHEDULER, require_no_default_resources, watch_pod
+from .containers import require_no_default_resources, watch_pod
 
 AMOUNTS = {"cpu": "120m", "memory": "48Mi"}
 CLASSES = {
@@ -77,7 +78,7 @@ def test_pod_lifecycle(cluster, namespace, observed):
             break
     assert not namespace.find("Pod", "watched"), "the pod should be gone, as the watch said, but it can still be read"
 
-    unbound = namespace.pod("unbound", schedulerName=NO_SCHEDULER)
+    unbound = namespace.pod("unbound", **UNSCHEDULED)
     if namespace.try_create(unbound, dry_run=True).dropped("spec.securityContext.seccompProfile"):  # before 1.19
         del unbound["spec"]["securityContext"]["seccompProfile"]
     del unbound["metadata"]
