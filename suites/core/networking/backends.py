@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from kubematrix.testing import dig
 
+from ..pods.containers import IDLE
+
 DOCS = "https://kubernetes.io/docs/concepts/services-networking/"
 FORWARDED = ("services", "endpoint-controllers", "pod-network", "scheduler", "kubelet-api")
 """For the marker's `uses`."""
 MOST_NODES = 10
 """On a larger cluster, so many take part."""
-IDLES = "trap exit TERM; sleep 86400 & wait"
+LARGE_BYTES = 200_000
+"""Enough to fill packets of any MTU."""
 # Not every busybox has a UDP server. A tftp client that is stopped keeps its port open, and what arrives there adds to
 # the socket's queue or its drops.
 _COUNTS_DATAGRAMS = r"""
@@ -40,8 +43,9 @@ class Backend(NamedTuple):
 
 
 def counting_pod(namespace, name, **options):
-    """As `web_pod`, and it counts the datagrams that reach its `udp_port`."""
-    script = f"hostname > /tmp/index.html\nhttpd -p 8080 -h /tmp{_COUNTS_DATAGRAMS}{IDLES}"
+    """As `web_pod`, and it counts the datagrams that reach its `udp_port`. Its page `large` has LARGE_BYTES."""
+    pages = f"hostname > /tmp/index.html; head -c {LARGE_BYTES} /dev/zero > /tmp/large"
+    script = f"{pages}\nhttpd -p 8080 -h /tmp{_COUNTS_DATAGRAMS}{IDLE}"
     return namespace.pod(name, script, container=_OWN_ADDRESS, **options)
 
 

@@ -2,10 +2,16 @@
 
 from kubematrix.testing.mutations import Mutation, misreads, rewrites, sets
 
-# Only a node's own kubelet is given an address, and it runs in that node's network namespace.
-DROPS_THE_OVERLAY = """case "$(cat /proc/sys/kernel/hostname) $*" in node-*" --node-ip=172.30.0."*)
-    iptables -w -t mangle -A POSTROUTING -o eth0 -d 10.244.0.0/16 -j DROP || exit
-esac"""
+
+def drops_between_nodes(match=""):
+    """For `before`: packets for other nodes' pods are lost, if they fit this iptables match."""
+    # Only a node's own kubelet is given an address, and it runs in that node's network namespace.
+    return {
+        "kubelet": f"""case "$(cat /proc/sys/kernel/hostname) $*" in node-*" --node-ip=172.30.0."*)
+            iptables -w -t mangle -A POSTROUTING -o eth0 -d 10.244.0.0/16 {match} -j DROP || exit
+        esac"""
+    }
+
 
 MUTATIONS = [
     Mutation(
@@ -39,8 +45,14 @@ MUTATIONS = [
     Mutation(
         "pods can't reach other nodes' pods",
         {"core/pod-network": "the pod client to reach the pods on", "core/node-port": "the Service to answer"},
-        before={"kubelet": DROPS_THE_OVERLAY},
+        before=drops_between_nodes(),
         spares=("core/daemonset-placement",),
+    ),
+    Mutation(
+        "full-sized packets are lost between nodes",
+        {"core/pod-network": "the size of"},
+        before=drops_between_nodes("-m length --length 1400:65535"),
+        shared="core-networking",
     ),
     Mutation(
         "no controller writes Endpoints",

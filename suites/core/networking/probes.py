@@ -29,6 +29,10 @@ def get(host, port, wanted):
     return Probe(f"a request to {url(host, port)}", wanted, ("get", url(host, port)))
 
 
+def size(host, port, page, wanted):
+    return Probe(f"the size of {url(host, port, page)}", str(wanted), ("size", url(host, port, page)))
+
+
 def connect(host, port, wanted):
     return Probe(f"a connection to port {port} of {host}", wanted, ("connect", host, port))
 

@@ -3,6 +3,9 @@
 # The body of a page.
 get() { timeout "$patience" wget -q -Y off -O- "$1" 2>/dev/null || echo nothing; }
 
+# The bytes of a page that arrive.
+size() { timeout "$patience" wget -q -Y off -O- "$1" 2>/dev/null | wc -c; }
+
 connect() { timeout "$patience" nc "$1" "$2" -e true 2>/dev/null && echo connected || echo nothing; }
 
 # How many backends answer a run of requests.
@@ -10,7 +13,7 @@ spread() {
     names=
     for _ in $(seq 20); do
         name=$(get "$1")
-        [ "$name" = nothing ] && { echo "a request without an answer"; return; }
+        case $name in "" | *nothing) echo "a request without an answer"; return ;; esac
         case "$names " in *" $name "*) ;; *) names="$names $name" ;; esac
     done
     set -- $names
@@ -42,8 +45,9 @@ lookup() {
 }
 
 # The address of a name, by the search list. wget prints it before it connects, and nobody waits for the rest.
+# An unknown name ends at the cluster's upstream server. Where that is out of reach, the resolver takes long to give up.
 resolve() {
-    found=$( (timeout "$((3 * patience))" wget -Y off -O /dev/null "http://$1/" 2>&1 &) |
+    found=$( (timeout "$((15 * patience))" wget -Y off -O /dev/null "http://$1/" 2>&1 &) |
         sed -e 's/^Connecting to .* (\[*\([^]]*\)\]*:80)$/\1/' -e 's/.*bad address.*/unknown/' -e q)
     echo "${found:-nothing}"
 }

@@ -1,6 +1,7 @@
 import pytest
 
-from .backends import IDLES, service
+from ..pods.containers import IDLE
+from .backends import service
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 PAGE = "/some/page?asked=1"
@@ -13,7 +14,7 @@ while read -r header && [ ${{#header}} -gt 1 ]; do :; done
 printf 'HTTP/1.1 200 OK\r\nEcho: %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n' "$1 $method $page"
 END
 for port in 8080 8081; do nc -ll -p $port -e sh /tmp/echo $port & done
-{IDLES}
+{IDLE}
 """
 ROUTES = [
     ("Pod", "8080", 8080),

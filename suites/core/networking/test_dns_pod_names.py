@@ -29,7 +29,8 @@ def test_dns_pod_names(namespace, observed):
         "client",
         "a record for the pod under the Service, and none for the other",
         lookup(kind, full, named.address),
-        lookup(kind, dns.full_name(namespace, "beta.unserved"), "NXDOMAIN"),
+        # The Service selects that pod too, but is not its subdomain.
+        *(lookup(kind, dns.full_name(namespace, name), "NXDOMAIN") for name in ("beta.unserved", "beta.served")),
         seconds=CACHED_SECONDS,
     )
     return observed.present()

@@ -1,8 +1,8 @@
 import pytest
 
 from ..workloads.pods import node_names, on_nodes
-from .backends import MOST_NODES, counting_pod, start, udp_port
-from .probes import NOTHING, expect, get, send
+from .backends import LARGE_BYTES, MOST_NODES, counting_pod, start, udp_port
+from .probes import NOTHING, expect, get, send, size
 
 CLOSED_PORT = 8099
 
@@ -17,8 +17,8 @@ CLOSED_PORT = 8099
 def test_pod_network(cluster, namespace, observed):
     """A pod, and a pod on the host's network, MUST reach a pod on each node by its address, over TCP and UDP.
 
-    Up to ten nodes take part. The witness for UDP is the receiving socket's own count. The second client is not
-    `restricted`.
+    Up to ten nodes take part. A large page must arrive whole, which a wrong MTU prevents. The witness for UDP is the
+    receiving socket's own count. The second client is not `restricted`.
     """
     nodes = node_names(cluster, MOST_NODES)
     servers = [counting_pod(namespace, f"web-{number}", **on_nodes(node)) for number, node in enumerate(nodes)]
@@ -27,9 +27,10 @@ def test_pod_network(cluster, namespace, observed):
 
     def reach(client, *targets):
         over_tcp = (get(one.address, 8080, one.name) for one in targets)
+        large = (size(one.address, 8080, "large", LARGE_BYTES) for one in targets)
         over_udp = (send(one.address, ports[one], one.name, among=backends) for one in targets)
         where = [one.node for one in targets]
-        expect(namespace, client, f"the pod {client} to reach the pods on {where}", *over_tcp, *over_udp)
+        expect(namespace, client, f"the pod {client} to reach the pods on {where}", *over_tcp, *large, *over_udp)
 
     reach("client", *backends)
     last = backends[-1]

@@ -2,13 +2,14 @@ from ipaddress import ip_address
 
 import pytest
 
-from .backends import DOCS, IDLES, service, start_together
+from ..pods.containers import IDLE
+from .backends import DOCS, service, start_together
 from .endpoints import STABLE_SLICES
 from .probes import NOTHING, expect, get, holds
 
 PORTS = [{"name": "left", "port": 80}, {"name": "right", "port": 81}]
 SERVES = "for port in 8080 8081; do mkdir /tmp/$port; echo $(hostname):$port > /tmp/$port/index.html"
-SERVES += f"; httpd -p $port -h /tmp/$port; done; {IDLES}"
+SERVES += f"; httpd -p $port -h /tmp/$port; done; {IDLE}"
 
 
 def point(namespace, name, backend, port):
