@@ -7,6 +7,8 @@ from kubematrix.testing import dig
 from .watching import steps, watching
 
 LABEL = "kubematrix.test/verbs"
+CONDITIONS = [{"conditions": [{"type": f"kubematrix.test/{step}", "status": "True"}]} for step in ("Put", "Patched")]
+"""`statuses` for any kind that has plain conditions."""
 _NOTE = "kubematrix.test/step"
 _SECONDS = 60
 _NOT_COMPARED = ("image", "seccompProfile")
@@ -44,7 +46,7 @@ def take_the_verbs(
         verbs.patch(first, change)
         verbs.refuse_stale(first, change)
         verbs.delete(first)
-        verbs.wait_left(rest, "one was deleted")
+        verbs.check_staying(rest)
         verbs.delete_all(rest, collection)
         verbs.check_watch(watch, made)
     verbs.check_survived(other)
@@ -93,6 +95,8 @@ class _Verbs:
         listed = namespace.api.get(self.path, params={"labelSelector": self.selector}).require()
         assert not listed.get("items"), f"a new label should select no {self._title}, but selects {listed['items']}"
         self.began = listed["metadata"]["resourceVersion"]
+        self._first = {}
+        """What the first object was made with. No write may lose what it doesn't change."""
         self._written = []
         """For the watch: each write's reply, and what that had to hold."""
 
@@ -101,10 +105,9 @@ class _Verbs:
         reply = self._namespace.try_create(sent)
         assert reply.status == 201, f"a {self._title} should be created, but: {reply}"
         self._holds("as created", sent, reply.body)
-        kept = {"metadata": {"uid": reply.body["metadata"]["uid"], "labels": {LABEL: label}}}
         if suffix == "a":
-            stored = {key: value for key, value in sent.items() if key != "status"}
-            self._holds("as read back", _merged(stored, kept), self._get(reply.body))
+            self._first = _merged(sent, {"metadata": {"uid": reply.body["metadata"]["uid"]}, "status": None})
+            self._holds("as read back", self._first, self._get(reply.body))
         return reply.body
 
     def check_lists(self, made):
@@ -149,7 +152,8 @@ class _Verbs:
         stale = _merged(_noted("stale"), {"metadata": {"resourceVersion": thing["metadata"]["resourceVersion"]}})
         reply = self._namespace.api.request("PUT", self._path_of(thing), _merged(self._get(thing), stale))
         assert reply.status == 409, f"a {self._title} with a stale resourceVersion should get 409, but: {reply}"
-        self._holds("after a stale write", _merged(change, _noted("strategic")), self._get(thing))
+        wanted = _merged(_merged(self._first, change), _noted("strategic"))
+        self._holds("after its writes and a stale one", wanted, self._get(thing))
 
     def delete(self, thing):
         self._namespace.delete(self._kind, _name(thing))
@@ -165,18 +169,20 @@ class _Verbs:
         else:
             for thing in things:
                 self.delete(thing)
-        self.wait_left([], "the rest were deleted")
+        self._namespace.until(
+            f"the list of each {self._title} to be empty after their deletion",
+            lambda: [_name(thing) for thing in self._list()],
+            lambda left: not left,
+            seconds=_SECONDS,
+        )
         reply = self._namespace.try_get(self._kind, _name(things[0]))
         assert reply.status == 404, f"a deleted {self._title} should give 404, but: {reply}"
 
-    def wait_left(self, things, after):
-        names = sorted(map(_name, things))
-        self._namespace.until(
-            f"the list of each {self._title} to be {names} after {after}",
-            lambda: sorted(map(_name, self._namespace.list(self._kind, labels={LABEL: self.label}))),
-            lambda found: found == names,
-            seconds=_SECONDS,
-        )
+    def check_staying(self, things):
+        """The deleted one may be only marked. A finalizer can take seconds, so it is waited for with the rest."""
+        wanted = sorted(map(_name, things))
+        found = sorted(_name(thing) for thing in self._list() if not dig(thing, "metadata.deletionTimestamp"))
+        assert found == wanted, f"deleting one {self._title} should leave {wanted} untouched, but leaves {found}"
 
     def check_watch(self, watch, made):
         names = sorted(map(_name, made))
@@ -227,6 +233,9 @@ class _Verbs:
     def _holds(self, when, wanted, found):
         wrong = differences(wanted, found)
         assert not wrong, f"the {self._title} {when} should hold what was sent, but {'; '.join(wrong)}"
+
+    def _list(self):
+        return self._namespace.list(self._kind, labels={LABEL: self.label})
 
     def _get(self, thing):
         return self._namespace.get(self._kind, _name(thing))

@@ -2,14 +2,14 @@ import pytest
 
 from kubematrix.parts.fake_nodes import GROUP
 
-from ..verbs import take_the_verbs
+from ..verbs import CONDITIONS, take_the_verbs
 from .absence import is_unserved
 
 DOCS = "https://kubernetes.io/docs/reference/kubernetes-api/cluster-resources/"
 
 
 @pytest.mark.behaviour(
-    "core/cluster-verbs", needs="cluster-changes", uses=("namespace-controller", "watches"), docs=DOCS, seconds=14
+    "core/cluster-verbs", needs="cluster-changes", uses=("namespace-controller", "watches"), docs=DOCS, seconds=9
 )
 def test_cluster_verbs(cluster, namespace, observed):
     """Namespace, Node, PriorityClass and RuntimeClass MUST take the verbs, but Namespaces no collection delete.
@@ -39,8 +39,7 @@ def test_cluster_verbs(cluster, namespace, observed):
             emptied = cluster.get("Namespace", name) | {"spec": {}}
             cluster.api.request("PUT", cluster.path("Namespace", name, "finalize"), emptied).require()
 
-    statuses = [{"conditions": [{"type": f"kubematrix.test/{step}", "status": "True"}]} for step in ("Put", "Patched")]
-    take_the_verbs(cluster, namespace, {"kind": "Namespace"}, statuses=statuses, collection=False, release=finalize)
+    take_the_verbs(cluster, namespace, {"kind": "Namespace"}, statuses=CONDITIONS, collection=False, release=finalize)
     resources = cluster.api.quiet.get("/api/v1").require()["resources"]
     (verbs,) = (resource["verbs"] for resource in resources if resource["name"] == "namespaces")
     assert "deletecollection" not in verbs, f"Namespaces should have no collection delete, but have {verbs}"

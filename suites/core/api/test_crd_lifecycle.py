@@ -2,7 +2,7 @@ import pytest
 
 from kubematrix.testing import dig, has_condition
 
-from ..verbs import take_the_verbs
+from ..verbs import CONDITIONS, take_the_verbs
 from ..watching import watching
 from .definitions import SECONDS, TEXT, Definition, manifest, version
 
@@ -52,6 +52,6 @@ def test_crd_lifecycle(cluster, namespace, observed):
         namespace,
         lambda name: manifest(f"{name}.kubematrix.test", VERSIONS),
         change={"spec": {"names": {"categories": ["kubematrix"]}}},
-        statuses=[{"conditions": [{"type": step, "status": "True"}]} for step in ("Replaced", "Patched")],
+        statuses=CONDITIONS,
     )
     return observed.present()

@@ -1,9 +1,7 @@
 import pytest
 
-from ..verbs import take_the_verbs
+from ..verbs import CONDITIONS, take_the_verbs
 from .absence import is_unserved
-
-CONDITIONS = [{"conditions": [{"type": step, "status": "True"}]} for step in ("Put", "Patched")]
 
 
 @pytest.mark.behaviour(

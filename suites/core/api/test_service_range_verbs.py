@@ -31,7 +31,7 @@ def harmless_range(default):
     needs="cluster-changes",
     uses="watches",
     docs="https://kubernetes.io/docs/tasks/network/extend-service-ip-ranges/",
-    seconds=22,
+    seconds=12,
 )
 def test_service_range_verbs(cluster, namespace, observed):
     """ServiceCIDR and IPAddress MUST take the verbs in networking.k8s.io/v1, and the range `kubernetes` MUST exist.

@@ -2,10 +2,9 @@ from functools import partial
 
 import pytest
 
-from ..verbs import take_the_verbs
+from ..verbs import CONDITIONS, take_the_verbs
 from .workloads import idle
 
-CONDITIONS = [{"conditions": [{"type": f"kubematrix.test/{step}", "status": "True"}]} for step in ("Put", "Patched")]
 SCHEDULED = [{"lastScheduleTime": f"2020-01-0{day}T00:00:00Z"} for day in (3, 7)]
 KINDS = {
     "Deployment": ({"replicas": 0}, {"minReadySeconds": 7}, CONDITIONS),
