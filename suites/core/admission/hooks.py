@@ -2,6 +2,8 @@
 
 from kubematrix.testing import dig
 
+from ..api import definitions
+
 DOCS = "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/"
 NEEDS = ("machines", "cluster-changes")
 KINDS = {False: "ValidatingWebhookConfiguration", True: "MutatingWebhookConfiguration"}
@@ -60,18 +62,15 @@ class Gadgets:
         self._cluster, self._namespace = cluster, namespace
         self.group = f"{namespace.name}.kubematrix.test"
         self.name = f"gadgets.{self.group}"
-        spec = {"group": self.group, "scope": "Namespaced", "names": {"kind": "Gadget", "plural": "gadgets"}}
-        self.definition = {
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": self.name, "labels": marked(namespace)},
-            "spec": spec | {"versions": self.versions("v1", *keys)},
-        }
+        self.definition = definitions.manifest(
+            self.group, self.versions("v1", *keys), kind="Gadget", scope="Namespaced"
+        )
+        self.definition["metadata"]["labels"] = marked(namespace)
 
     @staticmethod
     def versions(stored, *keys):
-        data = {"type": "object", "properties": {key: {"type": "string"} for key in keys}}
-        schema = {"openAPIV3Schema": {"type": "object", "properties": {"data": data}}}
-        return [{"name": name, "served": True, "storage": name == stored, "schema": schema} for name in ("v1", "v2")]
+        data = {"type": "object", "properties": dict.fromkeys(keys, definitions.TEXT)}
+        return [definitions.version(name, {"data": data}, storage=name == stored) for name in ("v1", "v2")]
 
     def wait_served(self):
         def is_served():

@@ -48,10 +48,11 @@ def check_pair(namespace, pair):
     namespace.delete("Pod", f"{one}-a")
     wait_counts(f"once the pod that is {one} is gone", 0, 1)
     assert_exceeds(namespace, pod(other, "b"), other, "pods")
+    wait_accepted(namespace, pod(one, "b"))
     namespace.delete("Pod", f"{other}-a")
-    wait_counts("once both pods are gone", 0, 0)
+    wait_counts(f"once the pod that is {other} is gone", 1, 0)
+    wait_accepted(namespace, pod(other, "b"))
     for scope in options:
-        wait_accepted(namespace, pod(scope, "b"))
         namespace.delete("Pod", f"{scope}-b")
 
 

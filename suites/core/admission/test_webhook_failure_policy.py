@@ -14,6 +14,8 @@ from .hooks import DOCS, KINDS, NEEDS
 HELD_SECONDS = 8
 """Less than the default timeoutSeconds of 10, so that a server which ignores the field gets the answer."""
 SLOW_SECONDS = 1.5
+TIMED_OUT = "(?i)deadline|timeout(?!=)"
+"""Any failed call quotes its URL, which ends in ?timeout=1s."""
 
 
 class Trial:
@@ -55,7 +57,7 @@ def check_timeout(trial):
         refuse(request)
 
     try:
-        trial.refused("a slow webhook", "(?i)deadline|timeout", too_late, failurePolicy="Fail", timeoutSeconds=1)
+        trial.refused("a slow webhook", TIMED_OUT, too_late, failurePolicy="Fail", timeoutSeconds=1)
         assert trial.seconds >= 1, f"the webhook should be given its whole second, but got {trial.seconds:.2f} s"
         trial.accepted("a slow webhook under Ignore", too_late, failurePolicy="Ignore", timeoutSeconds=1)
     finally:

@@ -4,6 +4,8 @@ import pytest
 
 from kubematrix.testing import dig
 
+from ..api import definitions
+
 PRESERVING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 TEXTS = {"": "Measures a level.", "spec": "What to measure.", "size": "How wide it is.", "dial": "Its face."}
 TEXTS["unit"] = "What one mark stands for."
@@ -39,10 +41,8 @@ EXPLAINED = {"": ["", "spec"], ".spec": ["spec", "size", "dial"], ".spec.dial.un
 
 
 def definition(group, kind):
-    plural = f"{kind.lower()}s"
     version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": SCHEMAS[kind]}}
-    spec = {"group": group, "scope": "Cluster", "names": {"kind": kind, "plural": plural}, "versions": [version]}
-    return {"kind": "CustomResourceDefinition", "metadata": {"name": f"{plural}.{group}"}, "spec": spec}
+    return definitions.manifest(group, [version], kind=kind)
 
 
 @pytest.mark.behaviour(

@@ -38,7 +38,7 @@ def check_server(cluster, kubectl):
 def lacking(description, lines):
     """Those that begin no line of it, whatever its indentation and padding."""
     text = "\n".join(" ".join(line.split()) for line in description.splitlines())
-    return [line for line in lines if not re.search(rf"^{re.escape(line)}(\W|$)", text, re.MULTILINE)]
+    return [line for line in lines if not re.search(rf"^{re.escape(line)}([ /]|$)", text, re.MULTILINE)]
 
 
 def check_descriptions(cluster, namespace, kubectl):

@@ -3,7 +3,7 @@ import pytest
 from kubematrix.parts.fake_nodes import fake_nodes
 from kubematrix.testing import condition
 
-from .placement import NEEDS
+from .placement import NEEDS, is_leaving, node_of
 from .preempting import SLOT, fill, priority_classes, wait_victims
 
 REASONS = "PreemptionByScheduler", "PreemptionByKubeScheduler"
@@ -30,8 +30,14 @@ def test_preemption_condition(cluster, namespace, observed):
         namespace.create(nodes.pod("urgent", requests={SLOT: "1"}, priorityClassName=urgent))
         victims = wait_victims(namespace, "urgent")
         assert victims == ["victim"], f"the lowest pod alone should be displaced, but {victims} are"
-        victim, spared = (condition(namespace.get("Pod", name), "DisruptionTarget") for name in classes)
-    assert not spared, f"the spared pod should have no DisruptionTarget, but has {spared}"
+        victim = condition(namespace.get("Pod", "victim"), "DisruptionTarget")
+        # Only with the binding has the scheduler done all that it will for this pod.
+        namespace.delete("Pod", "victim", grace_seconds=0)
+        node_of(namespace, "urgent")
+        spared = namespace.get("Pod", "spared")
+    assert not is_leaving(spared) and not condition(spared, "DisruptionTarget"), (
+        f"the spared pod should stay without DisruptionTarget, but has {spared['metadata']} and {spared['status']}"
+    )
     if not victim:
         return observed.absent("the victim is deleted with no such condition")
     assert victim["status"] == "True" and victim.get("reason") in REASONS, (
