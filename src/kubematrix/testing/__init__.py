@@ -10,6 +10,7 @@ from kubematrix.model.affects import ApiVersion, Field, Flags, Gates, ObjectsWit
 from kubematrix.model.deadlines import scaled
 from kubematrix.model.errors import ClusterError, NotRun
 from kubematrix.model.known import KnownBug
+from kubematrix.model.quantities import quantity
 from kubematrix.model.spec import Setup
 from kubematrix.model.versions import Version
 from kubematrix.testing.cluster import Cluster
@@ -48,5 +49,6 @@ __all__ = [
     "feature_gates",
     "has_condition",
     "metric_samples",
+    "quantity",
     "scaled",
 ]

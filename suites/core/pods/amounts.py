@@ -1,8 +1,8 @@
 """A container's resources, as the downward API gives them in variables and in files."""
 
 import math
-import re
-from fractions import Fraction
+
+from kubematrix.testing import quantity
 
 RESOURCES = {"requests": {"cpu": "13m", "memory": "21Mi"}, "limits": {"cpu": "1270m", "memory": "71Mi"}}
 SIZED = {
@@ -14,20 +14,10 @@ SIZED = {
 }
 """By a name for it: a resourceFieldRef, and its value in a container with RESOURCES."""
 UNSIZED = {"node_cpu": {"resource": "limits.cpu", "divisor": "1m"}, "node_memory": {"resource": "limits.memory"}}
-_UNITS = {
-    "": 1,
-    "m": Fraction(1, 1000),
-    **{letter: 1000**power for power, letter in enumerate("kMGTP", 1)},
-    **{f"{letter}i": 1024**power for power, letter in enumerate("KMGTP", 1)},
-}
-
-
-def amount(quantity):
-    number, unit = re.fullmatch(r"(.*\d)(\D*)", quantity).groups()
-    return Fraction(number) * _UNITS[unit]
 
 
 def allocatable(cluster, pod):
     """The values of UNSIZED on this pod's node."""
     has = cluster.get("Node", pod["spec"]["nodeName"])["status"]["allocatable"]
-    return {"node_cpu": str(math.ceil(amount(has["cpu"]) * 1000)), "node_memory": str(math.ceil(amount(has["memory"])))}
+    cpu, memory = quantity(has["cpu"]) * 1000, quantity(has["memory"])
+    return {"node_cpu": str(math.ceil(cpu)), "node_memory": str(math.ceil(memory))}

@@ -2,10 +2,9 @@ import math
 
 import pytest
 
-from kubematrix.testing import dig
+from kubematrix.testing import dig, quantity
 
 from ...node import resizing
-from .amounts import amount
 from .containers import assert_same_containers, container, status_of, wait_pod
 
 # It prints the cgroup's version, the CPU's weight, its quota, the quota's period and the memory limit.
@@ -35,7 +34,7 @@ SIZES = {
 
 def weights(version, request):
     """What a CPU request may become. On cgroup v2, runtimes have used two formulas."""
-    shares = max(2, math.floor(amount(request) * 1024))
+    shares = max(2, math.floor(quantity(request) * 1024))
     bits = math.log2(shares)
     curved = 10 ** ((bits**2 + 125 * bits) / 612 - 7 / 34)
     return {shares} if version == "v1" else {1 + (shares - 2) * 9999 // 262142, math.ceil(round(curved, 6))}
@@ -84,8 +83,8 @@ def test_pod_resize(namespace, observed):
             version, weight, quota, period, memory = namespace.exec(name, CGROUP, container=own).stdout.split()
             assert (
                 int(weight) in weights(version, size["requests"]["cpu"])
-                and quota == str(amount(size["limits"]["cpu"]) * int(period))
-                and memory == str(amount(size["limits"]["memory"]))
+                and quota == str(quantity(size["limits"]["cpu"]) * int(period))
+                and memory == str(quantity(size["limits"]["memory"]))
             ), (
                 f"the cgroup of {own} in {name} should follow {size}, but has the CPU weight {weight}, "
                 f"the quota {quota} of {period} and the memory limit {memory}"
