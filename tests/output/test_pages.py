@@ -7,7 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.output.samples import DOCS, DOCUMENTS, pages
+from kubematrix.check.remedies import remedy_of
+from tests.output.samples import DOCS, DOCUMENTS, DROPPED, pages
 
 pytestmark = pytest.mark.real
 PHONE, A4 = 380, 700
@@ -31,7 +32,7 @@ def site(tmp_path_factory):
 @pytest.mark.parametrize("command", DOCUMENTS)
 def test_on_a_phone_it_opens_with_the_verdict_and_every_link_leads_somewhere(tab, site, command):
     tab.open(f"{site}/{command}.html", width=PHONE)
-    assert tab.text("main > :first-child > h1") == DOCUMENTS[command].answer
+    assert tab.text("#notice + .answer > h1") == DOCUMENTS[command].answer
     assert tab.evaluate(CUT_OFF) == []
     assert tab.evaluate("performance.getEntriesByType('resource').length") == 0
     links = tab.evaluate("[...document.links].map((link) => link.dataset.to ?? link.href)")
@@ -62,7 +63,7 @@ def test_a_filter_survives_a_link_a_reload_and_back(tab, site):
     tab.shows("[role=status]", "Showing all 4.")
     tab.back()
     tab.shows("[role=status]", "Showing 1 of 4: only what can break users.")
-    assert tab.evaluate("[...new FormData(document.forms.filters).values()]") == ["", "", "on"]
+    assert tab.evaluate("[...new FormData(document.forms.filters).values()]") == ["", "", "1"]
 
 
 def test_the_keyboard_searches_and_one_step_back_undoes_the_search(tab, site):
@@ -78,9 +79,9 @@ def test_the_keyboard_searches_and_one_step_back_undoes_the_search(tab, site):
 def test_a_verdict_leads_to_its_finding_with_file_line_gate_and_remedy(tab, site):
     tab.open(f"{site}/check.html#label=not-served")
     tab.click("td a", "dropped")
-    tab.shows(".chosen dt", "remedy", "gate")
+    tab.shows(".chosen .facts", "Gate UserNamespacesSupport")
     assert tab.text(".chosen p").startswith("deploy/shop/part-1.yaml:12: Pod shop/part-1: dropped on 1.25.3 to 1.29.3")
-    assert tab.texts(".chosen dd")[1] == "UserNamespacesSupport"
+    assert tab.text(".chosen .remedy") == f"Remedy {remedy_of(DROPPED)}"
 
 
 def test_what_is_unfolded_is_part_of_the_view(tab, site):
@@ -94,8 +95,9 @@ def test_what_is_unfolded_is_part_of_the_view(tab, site):
 
 
 def test_an_address_from_another_page_is_said_to_be_so(tab, site):
-    tab.open(f"{site}/diff.html#label=blocker&at=gone")
-    tab.shows("[role=status]", "Showing all 4. This page has no “blocker”. This page has no “gone”.")
+    tab.open(f"{site}/diff.html#label=blocker&at=gone&a=1.32")
+    tab.shows("#notice", "This page doesn't know “a”. This page has no “blocker”. This page has no “gone”.")
+    tab.shows("[role=status]", "Showing all 4.")
     tab.open(f"{site}/diff.html#flags")  # as release 0.1.0 wrote its links
     tab.wait_for("document.activeElement.id", "flags")
 

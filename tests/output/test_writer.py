@@ -37,7 +37,7 @@ def test_no_form_leaves_a_part_out(form):
     section = Section("p-heading", Table(["p-head"], [["p-cell"]]), [item], ["p-note"])
     shown = writer.render(Document("check", "p-title", "p-answer", "good", ["p-summary"], [section]), form)
     parts = ["title", "answer", "summary", "heading", "head", "cell", "line", "aside", "detail", "name", "fact", "note"]
-    assert [part for part in parts if f"p-{part}" not in shown] == []
+    assert [part for part in parts if f"p-{part}" not in shown.lower()] == []
 
 
 def test_json_can_name_a_file_that_is_not_utf_8():

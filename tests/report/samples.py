@@ -110,7 +110,7 @@ def story():
         "api/withdrawn": {"timeline": Timeline(until="1.34")},
         "components/gates-retired-1-34": breaking,
         "core/dns-config": {"uses": ("dns",)},
-        "core/dns-services": {"uses": ("dns",), "must": "A Service's name MUST resolve."},
+        "core/dns-services": {"uses": ("dns",), "must": "A Service's `name` MUST resolve."},
         "node/sleep": {
             "timeline": Timeline(gate="PodSleep", alpha="1.33", default="1.34", also_gates=("ZeroNaps",)),
             "links": ("https://kep.k8s.io/3960", "https://kubernetes.io/docs/concepts/containers/lifecycle-hooks/"),

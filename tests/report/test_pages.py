@@ -17,6 +17,7 @@ pytestmark = pytest.mark.real
 expect.set_options(timeout=60_000)
 PHONE = {"width": 380, "height": 700}
 MARKUP = """</script></style><img src=x onerror=alert(1)>"'&amp; {{ 7*7 }}"""
+QUOTED = f"`{MARKUP}`"
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def cell(page, behaviour, column):
 
 def test_the_answer_and_the_table_can_be_read_without_javascript(visit, report):
     page = visit(report, java_script_enabled=False)
-    assert page.inner_text(".answer h1") == "✕ 1 failure and 1 error on 1.33.4 and 1.34.3"
+    assert page.inner_text(".answer.bad h1") == "1 failure and 1 error on 1.33.4 and 1.34.3"
     headings = [" ".join(text.split()) for text in page.locator("th[data-label]").all_inner_texts()]
     assert headings == [
         "1.9.0 2 pass 1 known 1 not run",
@@ -109,7 +110,7 @@ def test_foreign_text_stays_text(visit):
     cluster = ClusterRecord(version="1.34.3", requested="", backend=MARKUP, error=MARKUP, site=MARKUP, name=MARKUP)
     cluster.logs = "javascript:alert(1)"
     results = run_of({"1.34.3": {MARKUP: "fail"}}, backend=MARKUP, clusters=[cluster], problems=[MARKUP], seconds=1)
-    results.behaviours = [Behaviour(id=MARKUP, must=MARKUP, description=MARKUP, links=("javascript:alert(1)",))]
+    results.behaviours = [Behaviour(id=MARKUP, must=QUOTED, description=QUOTED, links=("javascript:alert(1)",))]
     results.behaviours = [replace(results.behaviours[0], remedy=MARKUP, tags=(MARKUP,), unverified=MARKUP)]
     results.columns[0].flags = {"apiserver": {"v": MARKUP}}
     (result,) = results.results
@@ -138,7 +139,7 @@ def test_headers_stay_in_view_and_print_cuts_nothing_off(visit):
 
 
 def test_the_report_of_a_run_that_has_only_begun(visit):
-    assert visit(html.render(run_of({}, complete=False))).inner_text(".answer h1") == "✕ The run is incomplete"
+    assert visit(html.render(run_of({}, complete=False))).inner_text(".answer.bad h1") == "The run is incomplete"
 
 
 def diff_page(flag="--old"):

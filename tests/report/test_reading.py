@@ -50,7 +50,7 @@ def site(tmp_path_factory):
 
 def test_it_opens_with_the_verdict_and_what_failed(tab, site):
     tab.open(site)
-    tab.shows("h1", "✕ 2 failures and 1 error on 1.33.4 and 1.34.3")
+    tab.shows("h1", "2 failures and 1 error on 1.33.4 and 1.34.3")
     assert "all 2 that did not pass need DNS" in tab.text(".cause")
     assert "core/dns-services on 1.34.3 Expected '10.96.0.7', but saw 'NXDOMAIN'." in tab.texts(".failures li")
     assert tab.texts(ROWS)[:3] == ["core/dns-config", "core/dns-services", "node/swap"]
@@ -80,6 +80,7 @@ def test_a_comparison_is_narrowed_to_what_can_break_with_its_remedies(tab, site)
     failing = ["core/dns-config", "core/dns-services", "regressions/overflow"]
     tab.shows(ROWS, *failing, "api/old-removed", "api/withdrawn", "api/stricter")
     tab.shows("#matrix .remedy", "Remedy Use new/v1.", "Remedy Quote the name.")
+    assert tab.text("#shown").endswith("6 of 11 behaviours (only what can break users).")
 
 
 def test_an_address_is_obeyed_or_answered(tab, site):
@@ -141,8 +142,10 @@ def test_the_kinds_of_row_are_told_apart(tab, site):
     tab.shows(ROWS, "shop.py::test_order")
     tab.click("[data-kind]", "Your tests")
     tab.wait_for("location.hash", "")
+    assert "not the CNCF's certification" in tab.text(VIEW)
     tab.click("header a", "Core profile")
     assert "This is not the CNCF's certification" in tab.text(f"{VIEW} .answer")
+    tab.shows(f"{VIEW} .answer a", *tab.texts("#subjects tr:has(.fail) a"))
     tab.click("#subjects tr:has(.fail) a")
     tab.shows(ROWS, "core/dns-config", "core/dns-services")
 
@@ -165,6 +168,7 @@ def test_a_release_has_a_view_of_its_own(tab, site):
     assert "the bundled behaviours cover 30" in answer
     tab.shows("[data-part=goes] a", "api/old-removed", "api/withdrawn")
     tab.shows("[data-part=goes] .remedy", "Remedy Use new/v1.")
+    assert "present" not in tab.text("[data-part=goes]")
     tab.shows("[data-part=arrives] a", "node/sleep")
     tab.shows("[data-part=unseen] .remedy", "Remedy Set swapBehavior.")
     tab.shows("[data-part=bugs] p", "An offset overflows.")
@@ -258,7 +262,8 @@ def test_at_a_phones_width_the_failure_is_in_sight(tab, site):
     assert tab.evaluate(
         "(({ scrollWidth, clientWidth }) => scrollWidth <= clientWidth)(document.querySelector('dialog'))"
     )
-    tab.open(site, width=380)
+    tab.open(f"{site}#a=1.32&b=1.34", width=380)
+    tab.wait_for("document.getElementById('shown').getBoundingClientRect().bottom < innerHeight")
     for name in ("Core profile", "This run", "1.34"):
         tab.click("header a", name)
         tab.shows("header [aria-current]", "1.34 ✕" if name == "1.34" else name)

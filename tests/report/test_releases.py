@@ -94,3 +94,10 @@ def test_the_markdown_has_causes_subjects_remedies_and_kinds():
     assert NOT_CERTIFICATION in text
     assert "- `api/old-removed`: Use new/v1." in text
     assert re.findall("#### (.*)", text) == ["Your tests", "Features and changes", "Core profile", "Regressions"]
+
+
+def test_a_strict_run_says_why_a_gap_fails_it():
+    results = run_of({"1.34.3": {"a/x": "present", "a/y": "not-run"}})
+    assert "--k8s-strict" not in Matrix(results).scope
+    results.strict = True
+    assert Matrix(results).scope.endswith("With --k8s-strict, anything but a pass fails the run.")

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 ASSETS = Path(__file__).parent / "assets"
+ADDRESS = ASSETS / "address.js"
+"""The first script of every page."""
 
 
 def render_page(template: Path, *, styles: Sequence[Path] = (), scripts: Sequence[Path] = (), **values: Any) -> str:
-    """`template` extends "page.html", with the blocks `title` and `body`. base.css comes before `styles`."""
+    """`template` extends "page.html", with the block `title`, and `body` or its parts. base.css precedes `styles`."""
     from markupsafe import Markup
 
     style = "\n".join(path.read_text(encoding="utf-8") for path in (ASSETS / "base.css", *styles))
@@ -41,7 +43,7 @@ def render(document: Document) -> str:
     return render_page(
         ASSETS / "document.html",
         styles=[ASSETS / "document.css"],
-        scripts=[ASSETS / "document.js"],
+        scripts=[ADDRESS, ASSETS / "document.js"],
         document=document,
         sections=sections,
         contents=[section for section in sections if section.title and section.key not in in_a_table],
@@ -56,10 +58,19 @@ def render(document: Document) -> str:
 def _environment(folder: Path) -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader([folder, ASSETS]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["prose"] = _prose
+    return environment
+
+
+def _prose(text: str) -> str:
+    """Behaviours put names between backticks."""
+    from markupsafe import Markup, escape
+
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

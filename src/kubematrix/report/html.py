@@ -13,7 +13,7 @@ from urllib.parse import quote, urlencode
 from kubematrix.model.behaviours import Timeline
 from kubematrix.model.results import Results
 from kubematrix.model.versions import Version
-from kubematrix.output.page import render_page
+from kubematrix.output.page import ADDRESS, render_page
 from kubematrix.output.words import counted
 from kubematrix.report import details, releases, timeline
 from kubematrix.report.causes import Cause, common_causes
@@ -41,7 +41,7 @@ def render(
     return render_page(
         TEMPLATES / "matrix.html",
         styles=[ASSETS / name for name in ("page.css", "matrix.css", "release.css", "cell.css")],
-        scripts=[ASSETS / name for name in ("address.js", "cell.js", "matrix.js", "page.js")],
+        scripts=[ADDRESS, *(ASSETS / name for name in ("data.js", "cell.js", "matrix.js", "page.js"))],
         matrix=matrix,
         results=results,
         states=STATES,

@@ -191,6 +191,8 @@ class Matrix:
             words.append(f"{counted(known, 'cell')} hit a known upstream bug.")
         if gaps := self.states[NOT_RUN] + self.states[MISSING]:
             words.append(f"{counted(gaps, 'cell')} of {len(self.cells)} did not run.")
+        if self.results.strict and (known or gaps or self.results.unavailable):
+            words.append("With --k8s-strict, anything but a pass fails the run.")
         return " ".join(words)
 
     @property

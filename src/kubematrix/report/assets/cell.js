@@ -85,7 +85,7 @@ function facts(row, about, cell, key) {
   const entries = {
     Expected: cell.expected,
     Observed: hasVerdict && cell.observed,
-    Seen: depths[cell.depth],
+    "The test sees": depths[cell.depth],
     "Stand-ins": lines(cell.standIns ?? []),
     Releases: row.tr.querySelector("small").textContent,
     "Feature gate": about.gate,
@@ -99,7 +99,7 @@ function facts(row, about, cell, key) {
     Logs: logLinks(logs.get(cell.cluster) ?? []),
   };
   const given = Object.entries(entries).filter(([, value]) => value?.length);
-  return element("dl", {}, given.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  return element("dl", { className: "facts" }, given.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
 }
 
 function command(text) {
@@ -121,12 +121,12 @@ function describeCell(row, about, column) {
   const evidence = cell.evidence ?? [];
   const wentWrong = ["fail", "error", "known"].includes(key);
   return [
-    element("p", { className: "must" }, row.tr.querySelector(".sentence").textContent),
+    element("p", { className: "must" }, [...row.tr.querySelector(".sentence").cloneNode(true).childNodes]),
     element("div", { className: "strip", role: "group", ariaLabel: "Versions" }, labels.map((_, index) => versionButton(row, index, column))),
     verdict(cell, key),
-    about.remedy && element("p", { className: "remedy" }, element("b", {}, "Remedy"), ` ${about.remedy}`),
+    about.remedy && element("p", { className: "remedy" }, element("b", {}, "If this change affects you"), " ", prose(about.remedy)),
     facts(row, about, cell, key),
-    about.description.split("\n\n").filter(Boolean).map((text) => element("p", { className: "muted" }, text)),
+    about.description.split("\n\n").filter(Boolean).map((text) => element("p", { className: "muted" }, prose(text))),
     element("h3", {}, "Run this cell again"),
     command(cell.command),
     evidence.length > 0 && element("h3", {}, "Evidence"),

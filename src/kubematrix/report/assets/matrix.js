@@ -3,7 +3,6 @@
 
 const PAGE_ROWS = 50;
 const table = document.getElementById("matrix");
-const form = document.getElementById("filters");
 const sets = new Map(data.sets);
 const rowsById = new Map(data.rows);
 const rows = [...document.querySelectorAll("#matrix tr[data-id]")].map((tr) => {
@@ -40,7 +39,6 @@ function readFilters(wanted, faults) {
   };
   const option = (name) => chosen(name, name, (value) => [...form.elements[name].options].some((o) => o.value === value));
   const release = (name) => labels[columnOf(chosen(name, "release", (value) => columnOf(value) >= 0))] ?? "";
-  const isOn = (name) => !["", "0", "false"].includes(wanted.get(name) ?? "");
   return {
     q: wanted.get("q") ?? "",
     kind: chosen("kind", "rows of the kind", (kind) => rows.some((row) => row.kind === kind)),
@@ -49,8 +47,8 @@ function readFilters(wanted, faults) {
     outcome: option("outcome"),
     a: release("a"),
     b: release("b"),
-    differ: isOn("differ"),
-    breaking: isOn("breaking"),
+    differ: isOn(wanted.get("differ")),
+    breaking: isOn(wanted.get("breaking")),
     page: wanted.get("page") ?? "",
   };
 }
@@ -79,11 +77,22 @@ function comparison(effects) {
   return unseen ? `${summary} ${unseen} could not be compared.` : summary;
 }
 
+// Paper has no controls to tell this.
+function narrowing({ q, kind, among, area, outcome, differ, breaking }) {
+  const terms = [
+    q.trim() && `“${q.trim()}”`,
+    kind && document.querySelector(`[data-kind="${kind}"] b`).firstChild.data.trim().toLowerCase(),
+    among && `“${among}”`,
+    area && `the area ${area}`,
+    outcome === "bad" ? "fail or error" : outcome,
+    differ && "what changes",
+    breaking && "what can break users",
+  ].filter(Boolean);
+  return terms.length ? ` (only ${terms.join(", ")})` : "";
+}
+
 function showTable(filters) {
-  for (const control of form.querySelectorAll("[name]")) {
-    const property = control.type === "checkbox" ? "checked" : "value";
-    if (control[property] !== filters[control.name]) control[property] = filters[control.name];
-  }
+  showFilters(filters);
   if (drawn === (drawn = JSON.stringify(filters))) return;
   for (const card of document.querySelectorAll("[data-kind]")) {
     card.ariaCurrent = card.dataset.kind === filters.kind ? "true" : null;
@@ -107,13 +116,12 @@ function showTable(filters) {
   const breaks = (row) => comparing && effectOf(row).breaking;
   drawRows((row) => (comparing ? `${breaks(row) ? "Can break · " : ""}${effectOf(row).title}` : row.group), breaks);
   drawPages(page, pages);
-  const among = filters.among ? ` for “${filters.among}”` : "";
   const part = listed.length < found.length ? `, page ${page} of ${pages}` : "";
   const advice = a >= 0 || b >= 0 ? "Choose two different versions to compare." : "Open a cell for its evidence.";
   document.getElementById("shown").replaceChildren(
     comparing ? element("b", {}, `${filters.a} to ${filters.b}: ${comparison(candidates.map(effectOf))} `) : "",
-    `${found.length} of ${counted(rows.length, "behaviour")}${among}${part}. `,
-    found.length ? (comparing ? "" : advice) : "None matches: clear the filters.",
+    `${found.length} of ${counted(rows.length, "behaviour")}${narrowing(filters)}${part}. `,
+    found.length ? (comparing ? "" : element("span", { className: "screen-only" }, advice)) : "None matches: clear the filters.",
   );
 }
 
@@ -194,16 +202,8 @@ function showAllRows() {
 }
 
 function startTable() {
-  form.hidden = false;
-  form.onsubmit = (event) => event.preventDefault();
-  form.oninput = ({ target }) => {
-    const value = target.type === "checkbox" && !target.checked ? "" : target.value;
-    go({ [target.name]: value, page: "" }, { replace: target.name === "q" && state().has("q") });
-  };
-  form.onreset = (event) => {
-    event.preventDefault();
-    visit("#");
-  };
+  const bringBack = () => table.closest(".current") || visit("#");
+  startFilters({ place: "page", others: ["kind", "among"], bringBack });
   table.onkeydown = moveFocus;
   table.addEventListener("focusin", ({ target }) => target.matches("td a") && setTabStop(target));
   addEventListener("beforeprint", showAllRows);

@@ -21,7 +21,7 @@ function wantedPart(view, wanted, faults) {
 
 function show() {
   const wanted = state();
-  const faults = [...wanted.keys()].filter((key) => !KEYS.includes(key)).map((key) => `This page doesn't know “${key}”.`);
+  const faults = unknownKeys(KEYS);
   const view = wantedView(wanted, faults);
   for (const one of views) one.classList.toggle("current", one === view);
   for (const tab of document.querySelectorAll("header [data-view]")) {
@@ -31,10 +31,8 @@ function show() {
   if (wanted.has("part")) wantedPart(view, wanted, faults);
   if (table) showTable(readFilters(wanted, faults));
   const cell = wantedCell(wanted, faults);
-  const notice = document.getElementById("notice");
   if (faults.some((fault) => fault.includes("no release"))) faults.push(`It has ${labels.join(", ") || "none"}.`);
-  if (notice.textContent !== faults.join(" ")) notice.textContent = faults.join(" ");
-  setHidden(notice, !faults.length);
+  showFaults(faults);
   return showCell(cell);
 }
 
@@ -49,6 +47,8 @@ function bringIntoView(link) {
   } else if (link && view === views[0] && table && location.hash) {
     form.scrollIntoView();
     tabStop?.focus({ preventScroll: true });
+  } else if (!link && view === views[0] && table?.matches(".comparing") && document.getElementById("notice").hidden) {
+    if (table.getBoundingClientRect().top > innerHeight * 0.75) form.scrollIntoView(); // or the address would seem ignored
   } else if (link) {
     scrollTo(0, 0);
     if (!link.closest("header")) view.focus({ preventScroll: true });
@@ -69,12 +69,6 @@ function follow(event) {
 if (table) startTable();
 startPanel();
 document.addEventListener("click", follow);
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || !form || event.target.matches("input, select") || dialog.open) return;
-  event.preventDefault();
-  if (!views[0].matches(".current")) visit("#");
-  form.elements.q.focus();
-});
 addEventListener("popstate", show);
 addEventListener("resize", fitTables);
 document.body.classList.add("scripted");

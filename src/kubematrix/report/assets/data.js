@@ -1,24 +1,8 @@
-// The fragment is the page's only state: every control writes it, and `show` in page.js reads it.
-"use strict";
+// The report's data, and what the other scripts share.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const headings = [...document.querySelectorAll("#matrix th[data-label]")];
 const labels = headings.map((heading) => heading.dataset.label);
-
-const state = () => new URLSearchParams(location.hash.slice(1));
-
-function address(changes, from = state()) {
-  for (const [name, value] of Object.entries(changes)) value ? from.set(name, value) : from.delete(name);
-  return `#${from}`.replaceAll("%2F", "/");
-}
-
-function visit(fragment, { replace = false, mark = replace ? history.state : null } = {}) {
-  const isHere = fragment === (location.hash || "#");
-  history[replace || isHere ? "replaceState" : "pushState"](mark, "", fragment);
-  return show();
-}
-
-const go = (changes, options) => visit(address(changes), options);
 
 // A link that names only the minor keeps working when a newer patch comes. -1 if there is no such column.
 function columnOf(name) {
@@ -35,5 +19,6 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+const prose = (text) => text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
 const setHidden = (node, hidden) => node.hidden === hidden || (node.hidden = hidden);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
