@@ -77,7 +77,8 @@ def test_a_release_is_compared_on_its_own_back_end():
     [
         ("known known known present fail", "bug seen in 1.20.0 to 1.22.0 and 1.24.0"),
         ("known not-run known known", "bug seen in 1.20.0, 1.22.0 and 1.23.0"),
-        ("present not-run", "bug not seen in these releases"),
+        ("present absent", "bug not seen in these releases"),
+        ("present not-run", "bug not seen in 1.20.0"),
         ("error not-run", "bug not looked for"),
     ],
 )

@@ -1,12 +1,13 @@
 """When a row holds, in a few words."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from kubematrix.model.behaviours import Timeline
 from kubematrix.output.words import listed
 from kubematrix.report.kinds import REGRESSION
 from kubematrix.report.matrix import Row
-from kubematrix.report.states import FAIL, GOOD, KNOWN
+from kubematrix.report.states import FAIL, GOOD, KNOWN, State
 
 
 def milestones(row: Row) -> str:
@@ -26,11 +27,16 @@ def _stages(line: Timeline) -> str:
 
 
 def _bug(row: Row) -> str:
-    signs = (KNOWN, FAIL) if row.kind == REGRESSION else (KNOWN,)
+    if buggy := _releases_with(row, (KNOWN, FAIL) if row.kind == REGRESSION else (KNOWN,)):
+        return f"bug seen in {buggy}"
+    if all(cell.state in GOOD for cell in row.cells):
+        return "bug not seen in these releases"
+    return f"bug not seen in {clean}" if (clean := _releases_with(row, GOOD)) else "bug not looked for"
+
+
+def _releases_with(row: Row, states: Sequence[State]) -> str:
     spans = []
-    for has_it, cells in groupby(row.cells, lambda cell: cell.state in signs):
+    for has_it, cells in groupby(row.cells, lambda cell: cell.state in states):
         labels = [cell.heading.label for cell in cells] if has_it else []
         spans += [f"{labels[0]} to {labels[-1]}"] if len(labels) > 2 else labels
-    if spans:
-        return f"bug seen in {listed(spans)}"
-    return "bug not seen in these releases" if any(cell.state in GOOD for cell in row.cells) else "bug not looked for"
+    return listed(spans)
