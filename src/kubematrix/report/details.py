@@ -19,12 +19,12 @@ from kubematrix.report.rerun import rerun_command
 from kubematrix.report.search import kep_of
 from kubematrix.report.states import BAD, GOOD
 
-_PAGE_BYTES = 7_000_000
+_PAGE_BYTES = 6_000_000
 _LAST_STEPS = 4
 
 
 def pack(matrix: Matrix) -> list[str]:
-    """Each row as JSON, deflated and in base64. Evidence is shortened until together they take 7 MB at most."""
+    """Each row as JSON, deflated and in base64. Evidence is shortened until together they take 6 MB at most."""
     packed = [_pack(row, matrix, _everything) for row in matrix.rows]
     excess = sum(map(len, packed)) - _PAGE_BYTES
     for choose in (_whole_at_changes, _titles_of_passes, _last_titles_unless_red, _last_titles):
