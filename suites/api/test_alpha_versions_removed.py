@@ -33,7 +33,7 @@ ROWS = [
         "MutatingAdmissionPolicy",
         "admissionregistration.k8s.io",
         ("MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"),
-        "Use v1.",
+        "Use admissionregistration.k8s.io/v1.",
         kep=3962,
     ),
 ]

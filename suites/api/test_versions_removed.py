@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kubematrix.testing import ApiVersion
@@ -62,7 +64,10 @@ def removed(id, default, old, kinds, samples, remedy="", later=("v1",), **marker
         + ", while a later version does" * bool(later)
     )
     cases = [(version, plural, sample) for version, (plural, sample) in zip(groups, samples.items(), strict=True)]
-    return row(id, f"{must}.", default, cases, later, affects=rules, remedy=remedy or "Use v1.", docs=GUIDE, **marker)
+    # A bare "v1" would read as the core group's.
+    successors = " or ".join(dict.fromkeys(rf"{one.partition('/')[0]}/\1" for one in olds))
+    remedy = re.sub(r"(?<=^Use )(v\d)", successors, remedy or "Use v1.")
+    return row(id, f"{must}.", default, cases, later, affects=rules, remedy=remedy, docs=GUIDE, **marker)
 
 
 ROWS = [

@@ -7,6 +7,9 @@ from kubematrix.check.results import Finding
 
 REMOVAL = re.compile(r"unavailable in v(1\.\d+)\+")
 REPEATED_KEY = "this key is repeated"
+_HEED_THE_WARNING = (
+    "Replace or remove what the warning names. It may have no effect, or stop working in a later release."
+)
 
 
 def remedy_of(fault: Finding) -> str:
@@ -27,4 +30,4 @@ def remedy_of(fault: Finding) -> str:
     if fault.message.startswith(REPEATED_KEY):
         return "Keep one of the two keys."
     removal = REMOVAL.search(fault.message) if fault.field == "apiVersion" else None
-    return f"Move to the newer API before {removal[1]}." if removal else "Do as the server advises."
+    return f"Move to the newer API before {removal[1]}." if removal else _HEED_THE_WARNING

@@ -25,7 +25,7 @@ REMEDIES: dict[Kind, str] = {
     "rolled": "Plan for its pods to be replaced.",
     "restarted": "Plan for its containers to restart.",
     "requests-lost": "Run two replicas or more, with a readiness probe and a disruption budget.",
-    "warning": "Do as the server advises.",
+    "warning": "Replace or remove what the warning names.",
     "changed": "Expect a GitOps tool to show this as drift.",
 }
 TOLERATED_FAILURES = 3
