@@ -31,7 +31,7 @@ MUTATIONS = [
     ),
     Mutation(
         "the kubelet refreshes a pod's volumes only once a day",
-        {"core/volume-updates": "after their sources changed, the volumes should hold"},
+        {"core/volume-updates": "after their sources changed( again)?, the volumes should hold"},
         before={"kubelet": 'set -- "$@" --sync-frequency=24h'},
         shared=SHARED,
     ),

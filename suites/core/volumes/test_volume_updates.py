@@ -1,4 +1,5 @@
 import shlex
+import time
 
 import pytest
 
@@ -21,6 +22,8 @@ SOURCES = {
 }
 REFRESH_SECONDS = 180
 """A kubelet refreshes a pod's volumes every 60 to 90 s, from a cache that may be another minute old."""
+LEFTOVER_SECONDS = 45
+"""So soon after a pod's start or change, a refresh may be left over from that, and not be the periodic one."""
 
 
 def files(of_pod, **of_sources):
@@ -76,7 +79,11 @@ def test_volume_updates(namespace, observed):
     put("made", "new")
     for kind, _ in KINDS.values():
         namespace.delete(kind, "deleted")
+    changed_at = time.monotonic()
     expect(files("new", changed="new", made="new"), "after their sources changed", REFRESH_SECONDS)
+    if time.monotonic() - changed_at < LEFTOVER_SECONDS:
+        put("changed", "newer")
+        expect(files("new", changed="newer", made="new"), "after their sources changed again", REFRESH_SECONDS)
 
     kept = namespace.exec("follower", "echo $configMap $secret").stdout.split()
     assert kept == ["old", "old"], f"the variables from the changed keys should stay old, but are {kept}"
