@@ -43,6 +43,12 @@ def test_a_gate_turned_off_is_expected_and_observed_absent(tmp_path):
     assert "silently dropped" in run.results["results"][0]["evidence"][-1]["title"]
 
 
+def test_a_tests_own_api_server_gets_the_api_that_a_gate_of_the_run_needs(tmp_path):
+    gates = "--k8s-feature-gates=MutatingAdmissionPolicy=true"
+    run = kubematrix("run", "--k8s-version=1.34", "--k8s-behaviour=api/watch-list-client", gates, "-n0", cwd=tmp_path)
+    assert (run.status, list(run.cells)) == (0, [("api/watch-list-client", "1.34")]), run
+
+
 def test_a_controller_switched_off_fails_the_cell(tmp_path):
     flag = "--k8s-component-flag=controller-manager:controllers=*,-endpointslice"
     run = kubematrix(

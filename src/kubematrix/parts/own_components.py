@@ -19,7 +19,7 @@ from kubematrix.binaries import tools
 from kubematrix.client.endpoint import Endpoint
 from kubematrix.client.waiting import poll
 from kubematrix.model.errors import ClusterError
-from kubematrix.model.gates import format_switches
+from kubematrix.model.gates import apis_for, format_switches
 from kubematrix.model.spec import FILES
 from kubematrix.parts.https import Server
 from kubematrix.parts.turns import turn_to_start
@@ -127,6 +127,9 @@ def own_apiserver(
             **({} if cluster.version.at_least("1.20") else {"insecure-port": "0"}),
         }
         given = {name: value for name, value in {**standard, **flags}.items() if value is not None}
+        if "feature-gates" not in given and (apis := apis_for(cluster.gates, cluster.version)):
+            # With such a gate but without its API, the server never gets ready.
+            given["runtime-config"] = ",".join(filter(None, [format_switches(apis), given.get("runtime-config")]))
         programs.start_release(
             "kube-apiserver", {name: value.replace(FILES, str(programs.folder)) for name, value in given.items()}
         )
