@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kubematrix.parts.own_node import NEEDS, Exited, own_node
@@ -28,7 +30,7 @@ def test_dual_stack_node_ips(cluster, namespace, observed):
         try:
             registered = node.start(flags=EXTERNAL | {"node-ip": both})
         except Exited as exited:
-            assert "dual-stack --node-ip" in exited.log and "not supported" in exited.log, exited
+            assert re.search("dual-stack (--node-ip .*)?not supported", exited.log), exited
             return observed.absent("the kubelet refuses to start")
     provided = dig(registered, "metadata.annotations", {}).get(ANNOTATION)
     if provided is None and internal_addresses(registered) == [node.address]:
