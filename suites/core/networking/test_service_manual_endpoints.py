@@ -4,7 +4,6 @@ import pytest
 
 from ..pods.containers import IDLE
 from .backends import DOCS, service, start_together
-from .endpoints import STABLE_SLICES
 from .probes import NOTHING, expect, get, holds
 
 PORTS = [{"name": "left", "port": 80}, {"name": "right", "port": 81}]
@@ -58,7 +57,8 @@ def test_service_manual_endpoints(namespace, observed):
     first, second, _ = start_together(namespace, *pods)
     point(namespace, "left", first, 8080)
     point(namespace, "right", first, 8081)
-    if not namespace.serves(STABLE_SLICES) and ignores_slices(namespace, address, first):
+    # kube-proxy could still do without slices for a release after they became stable.
+    if namespace.serves("discovery.k8s.io/v1beta1/EndpointSlice") and ignores_slices(namespace, address, first):
         return observed.absent("Endpoints carry traffic, and slices don't")
 
     def expect_answers(what, left, right):
