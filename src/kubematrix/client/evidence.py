@@ -31,6 +31,14 @@ _SECRET_TEXT = re.compile(
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
+def _spelt(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, default=repr, ensure_ascii=False)
+
+
 class Recorder:
     """The evidence of one test."""
 
@@ -47,13 +55,8 @@ class Recorder:
         received = reply.body or (REMOVED if about_secrets else reply.text)
         if about_secrets and isinstance(sent, str | bytes):
             sent = REMOVED
-        self.add(
-            "request",
-            title,
-            self._clean(received, about_secrets),
-            self._clean(sent, about_secrets),
-            reply.warnings,
-        )
+        received, sent = self._clean(received, about_secrets), self._clean(sent, about_secrets)
+        self.add("request", title, _spelt(received), _spelt(sent), reply.warnings)
 
     def add(
         self,
@@ -79,11 +82,7 @@ class Recorder:
         """Any value as text that is safe to store and short enough to read."""
         if isinstance(value, Reply):
             value = value.body if value.ok and value.body else repr(value)
-        if isinstance(value, bytes):
-            value = value.decode(errors="replace")
-        if not isinstance(value, str):
-            value = "" if value is None else json.dumps(self._clean(value), default=repr, ensure_ascii=False)
-        text: str = self.scrub(value)
+        text = self.scrub(_spelt(self._clean(value)))
         if len(text) > _TEXT_LIMIT:
             half = _TEXT_LIMIT // 2
             return f"{text[:half]} [{len(text) - _TEXT_LIMIT} characters left out] {text[-half:]}"

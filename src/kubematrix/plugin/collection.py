@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,8 @@ class Collection:
         self._unselected: set[str] = set()
         self._bundled: dict[object, dict[str, Declaration]] = {}
         self._arguments: Arguments | None = None
-        self._suites = bundled("suites").resolve()
+        suites = bundled("suites").resolve()
+        self._holds_bundled = cache(lambda folder: folder.resolve().is_relative_to(suites))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -128,7 +130,7 @@ class Collection:
         return declared
 
     def _is_bundled(self, path: Path) -> bool:
-        return path.resolve().is_relative_to(self._suites)
+        return bool(self._holds_bundled(path.parent))
 
     def _check_ids(self, items: list[pytest.Item]) -> None:
         seen: dict[tuple[str, str], str] = {}
