@@ -43,3 +43,18 @@ class Interruption:
         if not self.ending:
             self.ending = True
             raise KeyboardInterrupt(signal.Signals(number).name)
+
+
+@contextmanager
+def postponed() -> Iterator[None]:
+    """For a short step of the main thread that must not be left half done. A signal takes effect after it."""
+    arrived: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda number, _: arrived.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        if arrived:
+            signal.raise_signal(arrived[0])

@@ -1,6 +1,7 @@
 """What becomes of the directory of --out when a run is not alone, or can't finish."""
 
 import errno
+import signal
 from argparse import Namespace
 from unittest.mock import Mock
 
@@ -11,6 +12,7 @@ from kubematrix.cli import main
 from kubematrix.cli.destinations import Destinations
 from kubematrix.model.errors import InputError, Unavailable
 from kubematrix.output import folder
+from kubematrix.signals import Interruption
 
 VIEWS = dict.fromkeys(("text", "json", "markdown", "html"), lambda: "the answer")
 
@@ -58,3 +60,19 @@ def test_an_earlier_rehearsal_does_not_outlast_an_outage(tmp_path, empty_cache, 
     (earlier := tmp_path / "upgrade.json").write_text("quiet")
     assert main(["upgrade", "1.33", "1.34", f"--out={tmp_path}"]) == 2
     assert not earlier.exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_waits_until_a_finished_answer_is_stored(tmp_path, number):
+    def interrupted():
+        signal.raise_signal(number)
+        return "the answer"
+
+    interruption = Interruption()
+    interruption.install()
+    try:
+        with pytest.raises(KeyboardInterrupt), Destinations(Namespace(), tmp_path, "check") as out:
+            out.write(VIEWS | {"markdown": interrupted})
+    finally:
+        interruption.restore()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["the answer"] * 3

@@ -15,6 +15,7 @@ from kubematrix.model.errors import MISTYPED, InputError
 from kubematrix.output import writer
 from kubematrix.output.document import Document
 from kubematrix.output.folder import Earlier, OutputFolder
+from kubematrix.signals import postponed
 
 Views = Mapping[str, Callable[[], str]]
 """By form. Only those that are asked for are made."""
@@ -96,7 +97,8 @@ class Destinations:
         views = {form: cache(view) for form, view in views.items()}
         try:
             if self._names:
-                self.folder.write_files({name: views[form]() for form, name in self._names.items()})
+                with postponed():
+                    self.folder.write_files({name: views[form]() for form, name in self._names.items()})
             self.write_files(views)
         finally:  # a full disk must not cost the answer of an hour's work
             show(views[self.form](), document=self.form != "text")
