@@ -6,7 +6,7 @@ from kubematrix.backends.concurrency import cores
 from kubematrix.plugin.jobs import Job
 
 # Processor seconds, from runs of the whole catalogue. That of kind is a rough guess.
-_OF_A_CELL = 0.75
+_OF_A_CELL = 1.0
 _OF_A_START = {"native": 7.0, "kind": 45.0}
 _WORTH_SAYING = 120
 
