@@ -217,16 +217,17 @@ def test_the_page_and_the_place_on_it_are_restored(tab, site):
     tab.click(ROWS, second[30])
     place = tab.evaluate("Math.round(scrollY)")
     assert place > 700
+    is_back = f"Math.abs(scrollY - {place}) < 3"  # Firefox scrolls by fractions of a pixel, and rounds what it stores
     tab.click("dialog button", "Close")
     tab.shows(TITLE)
-    tab.wait_for("Math.round(scrollY)", place)
+    tab.wait_for(is_back)
     tab.evaluate("document.querySelector('#matrix thead a').click()")
     tab.wait_for("scrollY", 0)
     tab.back()
-    tab.wait_for("Math.round(scrollY)", place)
+    tab.wait_for(is_back)
     tab.reload()
     tab.shows(ROWS, *second)
-    tab.wait_for("Math.round(scrollY)", place)
+    tab.wait_for(is_back)
 
 
 def test_the_keyboard_reaches_every_cell_and_view(tab, site):
