@@ -1,10 +1,15 @@
 """Ctrl-C and its kin end a run once. A further signal would only cut short a clean-up that has its own deadlines."""
 
+import _thread
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
+
+_CALLBACK_MODULES = ("importlib._bootstrap", "_frozen_importlib", "weakref", "_weakrefset")
 
 
 class Interruption:
@@ -39,10 +44,28 @@ class Interruption:
                 raise KeyboardInterrupt from None
             raise
 
-    def _interrupt(self, number: int, _: object) -> None:
-        if not self.ending:
-            self.ending = True
-            raise KeyboardInterrupt(signal.Signals(number).name)
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        if self.ending:
+            return
+        if _would_be_lost(frame) and hasattr(signal, "pthread_kill"):
+            _thread.start_new_thread(_send_again, (threading.get_ident(), number))  # threading's locks may be held
+            return
+        self.ending = True
+        raise KeyboardInterrupt(signal.Signals(number).name)
+
+
+def _would_be_lost(frame: FrameType | None) -> bool:
+    """Python drops an exception in a finalizer or a weak reference's callback. In importlib's, a lock stays held."""
+    if frame and frame.f_globals.get("__name__") in _CALLBACK_MODULES:
+        return True
+    while frame and frame.f_code.co_name != "__del__":
+        frame = frame.f_back
+    return frame is not None
+
+
+def _send_again(thread: int, number: int) -> None:
+    time.sleep(0.01)
+    signal.pthread_kill(thread, number)
 
 
 @contextmanager
