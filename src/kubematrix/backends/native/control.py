@@ -135,8 +135,9 @@ def _ending(code: int) -> str:
 
 def _children(parent: int) -> list[int]:
     found = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
+    # Not "[0-9]*/stat": glob would look into each folder, and raise if that process is just ending.
+    for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if int(stat.read_bytes().rpartition(b") ")[2].split()[1]) == parent:
-                found.append(int(stat.parent.name))
+            if int((process / "stat").read_bytes().rpartition(b") ")[2].split()[1]) == parent:
+                found.append(int(process.name))
     return found
