@@ -5,6 +5,7 @@ import pytest
 
 from kubematrix.client.discovery import Discovery, NotServed
 from kubematrix.client.reply import Reply
+from kubematrix.model.errors import ClusterError
 
 
 @pytest.fixture
@@ -45,3 +46,11 @@ def test_tests_share_the_built_in_kinds(server):
         *["jobs"] * 2,
     ]
     assert server.asked == []
+
+
+def test_only_an_aggregated_api_counts_as_gone_while_it_answers_503(server):
+    server.get = lambda path: Reply("GET", path, 503, {}, b"")
+    assert Discovery(server).find("metrics.k8s.io/v1beta1/PodMetrics") is None
+    for kind in ("v1/Pod", "batch/v1beta1/CronJob", "networking.k8s.io/v1/ServiceCIDR"):
+        with pytest.raises(ClusterError, match="can't say what it serves"):
+            Discovery(server).find(kind)

@@ -8,6 +8,7 @@ from itertools import chain
 from urllib.parse import quote
 
 from kubematrix.client.api import Api
+from kubematrix.model.errors import ClusterError
 
 # Kubernetes' own groups have no dot, or are among these. Other groups under k8s.io come from CRDs.
 _OWN_GROUP = re.compile(
@@ -82,6 +83,8 @@ class Discovery:
 
     def resources(self, api_version: str) -> list[Resource]:
         reply = self._api.get(group_path(api_version))
+        if reply.status == 503 and is_built_in(api_version.rpartition("/")[0]):
+            raise ClusterError(f"the server can't say what it serves in {api_version}: {reply}")
         if reply.status in (404, 503):  # 503 is an aggregated API whose server is down
             return []
         return [
