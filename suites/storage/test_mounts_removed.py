@@ -78,6 +78,11 @@ ROWS = [
 @pytest.mark.parametrize(("sources", "old_words"), ROWS)
 def test_mount_removed(cluster, namespace, observed, sources, old_words):
     """A plugin gives up before it connects to anything, for lack of a setting, a Secret, endpoints or a file."""
+    control = namespace.create(namespace.pod("control", "true", **mounting({"emptyDir": {}})))
+    namespace.output_of("control")
+    # The scheduler of 1.25 crashes on an inline rbd volume while any Node lacks a CSINode, as other tests' Nodes do:
+    # https://github.com/kubernetes/kubernetes/issues/115178
+    placed = {"nodeName": namespace.get("Pod", "control")["spec"]["nodeName"]}
     subjects, pods = [], []
     for field, source in sources.items():
         claim = field.lower()
@@ -86,11 +91,10 @@ def test_mount_removed(cluster, namespace, observed, sources, old_words):
         other_disk = {key: "other" for key, value in source.items() if value == "none"}
         volume = bind_new_volume(cluster, namespace, claim, **{field: source | secret | other_disk})
         subjects.append(cluster.get("PersistentVolume", volume))
-        subjects.append(namespace.create(namespace.pod(f"inline-{claim}", "true", **mounting({field: source}))))
+        inline = namespace.pod(f"inline-{claim}", "true", **mounting({field: source}, **placed))
+        subjects.append(namespace.create(inline))
         namespace.create(namespace.pod(f"claiming-{claim}", "true", **mounting_claim(claim)))
         pods += [f"inline-{claim}", f"claiming-{claim}"]
-    control = namespace.create(namespace.pod("control", "true", **mounting({"emptyDir": {}})))
-    namespace.output_of("control")
     said = [mount_failures(namespace, pod) for pod in pods]
     observed.note("what the kubelet says", said)
     if all("no volume plugin matched" in one for one in said):
