@@ -13,7 +13,7 @@ from kubematrix.diff.runner import Comparison
 from kubematrix.diff.sources import Live
 from kubematrix.model.errors import ClusterError, KubematrixError
 from tests.diff.samples import side
-from tests.report.samples import run_of, save
+from tests.report.samples import run_of, save, story
 
 OLD, NEW = {"a/x": "absent", "a/y": "present"}, {"a/x": "present", "a/y": "present"}
 
@@ -45,6 +45,16 @@ def test_the_summary_comes_first_and_says_what_was_not_compared(diff):
     assert diff("old", "new")[1].startswith("Kubernetes 1.33.4 to 1.34.3: 1 change, of which none can break users\n")
     assert "No change in what was compared" in diff("old", "new", "--k8s-behaviour", "a/y")[1]
     assert "- ⚠️ removed `--old`" in diff("diff.json", "--markdown")[1]
+
+
+@pytest.mark.parametrize("form", [[], ["--markdown"], ["--html"], ["--json"]])
+def test_a_breaking_behaviour_comes_with_its_remedy_only_where_it_arrives(diff, tmp_path, form):
+    save(story(), tmp_path / "story")
+    assert "Quote the name." in diff("story@1.32", "story@1.33", *form)[1]
+    back = diff("story@1.33", "story@1.32", *form)[1]
+    shown = json.dumps(json.JSONDecoder().raw_decode(back)[0]["changes"]) if form == ["--json"] else back
+    assert "api/stricter" in shown
+    assert "Quote the name." not in shown
 
 
 def test_out_writes_every_form_and_can_be_read_again(diff, tmp_path):

@@ -83,6 +83,8 @@ def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
         after=str(_sighting(new)),
         breaking=shift.breaking,
         note=" ".join([new.must or old.must, *(f"({word} on the {name} side)" for name, word in caveats)]),
+        # A remedy is for the behaviour's arrival. It would mislead on the way back.
+        remedy=new.remedy if new.observed == "present" != old.observed else "",
     )
 
 

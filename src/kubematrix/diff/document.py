@@ -5,7 +5,7 @@ from itertools import groupby
 from kubematrix.diff.model import Change, Diff
 from kubematrix.diff.outline import SIGNS, Outline, is_marked
 from kubematrix.diff.outline import Section as Topic
-from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, code
+from kubematrix.output.document import Document, Item, Line, Section, Span, Table, Tone, advice, code
 from kubematrix.output.words import listed
 
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "changed": "info"}
@@ -59,4 +59,5 @@ def _ranked(outline: Outline) -> list[str]:
 def _item(change: Change) -> Item:
     label = Span(change.kind, tone=_TONES[change.kind], sign=SIGNS[change.kind])
     details = [change.note] if change.note else []
-    return Item([label, " ", code(Outline.name(change))], Outline.detail(change), details, is_marked(change))
+    line: Line = [label, " ", code(Outline.name(change))]
+    return Item(line, Outline.detail(change), details, is_marked(change), advice(change.remedy))

@@ -54,6 +54,7 @@ class Seen(msgspec.Struct, kw_only=True, omit_defaults=True):
     caveats: list[str] = []
     """As in the matrix: API only, stand-in."""
     tags: tuple[str, ...] = ()
+    remedy: str = ""
 
 
 class Side(msgspec.Struct, kw_only=True):
@@ -79,6 +80,8 @@ class Change(msgspec.Struct, kw_only=True):
     note: str = ""
     harm: Harm | None = None
     """For one that can break: what it reaches, from the most users to the fewest."""
+    remedy: str = ""
+    """For a breaking behaviour that arrives."""
 
 
 class Diff(msgspec.Struct, kw_only=True):

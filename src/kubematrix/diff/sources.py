@@ -92,6 +92,7 @@ def side_of(results: Results, column: Column) -> Side:
             must=rows[cell.behaviour].must,
             breaking=rows[cell.behaviour].breaking,
             tags=rows[cell.behaviour].tags,
+            remedy=rows[cell.behaviour].remedy,
             caveats=[caveat.word for caveat in caveats_of(cell)],
         )
         for cell in results.results
