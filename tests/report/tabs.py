@@ -13,6 +13,7 @@ _REACH = """(node) => {
     if (!node.contains(document.elementFromPoint(...middle()))) node.scrollIntoView({ block: "center" });
     return middle().map(Math.round);
 }"""
+_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Tab:
@@ -33,7 +34,13 @@ class Tab:
     def click(self, selector, text=""):
         found = f"{_visible(selector)}.find((node) => node.textContent.includes({json.dumps(text)}))"
         self.wait_for(f"Boolean({found})")
-        self._click_at(*self.evaluate(f"({_REACH})({found})"))
+        # A browser restores its scroll position some frames after a load, which would move the target from the click.
+        reach = f"({_REACH})({found})"
+        twice = f"(async () => [await {reach}, await {_TWO_FRAMES}, await {reach}])()"
+        point, _, _ = poll(
+            f"{selector} to hold still", lambda: self.evaluate(twice), lambda it: it[0] == it[2], seconds=60
+        )
+        self._click_at(*point)
 
     def choose(self, name, value):
         """A list that drops down is not part of the page, so this one event is made by a script."""
