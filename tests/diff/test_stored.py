@@ -52,7 +52,7 @@ def test_a_breaking_behaviour_comes_with_its_remedy_only_where_it_arrives(diff, 
     save(story(), tmp_path / "story")
     assert "Quote the name." in diff("story@1.32", "story@1.33", *form)[1]
     back = diff("story@1.33", "story@1.32", *form)[1]
-    shown = json.dumps(json.JSONDecoder().raw_decode(back)[0]["changes"]) if form == ["--json"] else back
+    shown = json.dumps(json.loads(back)["changes"]) if form == ["--json"] else back
     assert "api/stricter" in shown
     assert "Quote the name." not in shown
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from kubematrix.model.errors import InputError
 from kubematrix.report import html, inputs, store
 from tests.report.browser import chromium
+from tests.report.tabs import TWO_FRAMES
 
 
 def main():
@@ -35,7 +36,7 @@ def main():
             page.goto(f"{file.as_uri()}#{options.view}")
             if "cell=" in options.view:
                 page.wait_for_selector("dialog[open]")
-            page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+            page.evaluate(TWO_FRAMES)
             page.screenshot(path=options.picture, full_page=options.whole)
 
 

@@ -13,7 +13,7 @@ _REACH = """(node) => {
     if (!node.contains(document.elementFromPoint(...middle()))) node.scrollIntoView({ block: "center" });
     return middle().map(Math.round);
 }"""
-_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Tab:
@@ -34,9 +34,9 @@ class Tab:
     def click(self, selector, text=""):
         found = f"{_visible(selector)}.find((node) => node.textContent.includes({json.dumps(text)}))"
         self.wait_for(f"Boolean({found})")
-        # A browser restores its scroll position some frames after a load, which would move the target from the click.
+        # The target may still move after a load, as when the browser restores its scroll position.
         reach = f"({_REACH})({found})"
-        twice = f"(async () => [await {reach}, await {_TWO_FRAMES}, await {reach}])()"
+        twice = f"(async () => [await {reach}, await {TWO_FRAMES}, await {reach}])()"
         point, _, _ = poll(
             f"{selector} to hold still", lambda: self.evaluate(twice), lambda it: it[0] == it[2], seconds=60
         )

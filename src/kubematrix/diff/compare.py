@@ -84,7 +84,7 @@ def _behaviour_change(id: str, old: Seen, new: Seen) -> Iterator[Change]:
         breaking=shift.breaking,
         note=" ".join([new.must or old.must, *(f"({word} on the {name} side)" for name, word in caveats)]),
         # A remedy is for the behaviour's arrival. It would mislead on the way back.
-        remedy=new.remedy if new.observed == "present" != old.observed else "",
+        remedy=new.remedy if new.observed == "present" else "",
     )
 
 
